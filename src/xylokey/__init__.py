@@ -1,0 +1,1 @@
+"""Identifies timber from micrographs of wood thin sections, and shows why."""
