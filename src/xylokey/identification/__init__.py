@@ -1,0 +1,1 @@
+"""Evidence becomes a ranking, a conclusion and a verdict."""
