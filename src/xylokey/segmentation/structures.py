@@ -1,7 +1,7 @@
 """What a detector finds in one image, in the pixel coordinates of that image at full resolution."""
 
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,6 +81,8 @@ class Structures:
     """Judged from the size of the cells, to within about a factor of two. It is never a measurement."""
     declined: str | None = None
     """Why the image is not a hardwood thin section."""
+    surveyed: frozenset[Layer] = frozenset(get_args(Layer))
+    """The layers that were looked for. That another is empty says nothing about the wood."""
 
     def layer(self, name: Layer) -> tuple[Outline, ...]:
         return tuple(outline for outline in self.outlines if outline.layer == name)

@@ -1,0 +1,27 @@
+"""What the network's outputs mean. The simulator, the training and the segmenter all keep to this."""
+
+from typing import Literal, get_args
+
+from xylokey.segmentation.structures import Section
+from xylokey.segmentation.structures import Layer
+
+FINE = ("vessel", "vessel_core", "ray", "parenchyma", "cell_core")
+"""Logits for each pixel. A core is the middle of a vessel or cell: cores stay apart where their owners touch."""
+COARSE = ("excluded", "tylosis", "deposit", "ring_boundary", "tier_line")
+COARSE_STRIDE = 4
+CHANNELS = FINE + COARSE
+
+Kind = Literal["cross", "tangential", "radial", "softwood", "end grain", "electron", "other"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+SURVEY_STRIDE = 32
+"""The survey holds, for each block of this size: a logit for each kind, the cosine and sine of twice the
+rays' angle, and the logarithm of µm per pixel."""
+
+WORKING_UM_PER_PX: dict[Section, float] = {"cross": 3.0, "tangential": 2.2, "radial": 3.0}
+"""The scale that images are resampled to. Counting ray cells needs a finer one than finding vessels."""
+
+LAYERS: dict[Section, tuple[Layer, ...]] = {
+    "cross": ("vessel", "ray", "parenchyma", "excluded", "tylosis", "deposit", "ring_boundary"),
+    "tangential": ("ray", "excluded", "tier_line"),
+    "radial": (),
+}
