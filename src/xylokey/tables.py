@@ -1,0 +1,164 @@
+"""Reads the tables that users save from spreadsheets, and writes tables that spreadsheets open safely."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from xylokey.errors import InputError
+
+MAX_ROWS = 1_000_000
+"""About what a spreadsheet holds, and ten times the slides of the largest xylarium."""
+MAX_TEXT_BYTES = 500_000_000
+"""For tables and annotation files. The outlines of a whole slide take about a tenth of this."""
+
+_DELIMITERS = ",;\t|"
+_TITLE_ROWS = 30
+_BLANKS = {"", "-", "–", "na", "n/a", "#n/a", "nan", "none", "null"}
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def column_key(heading: str) -> str:
+    """The form in which headings are compared: `Species `, `µm per px` and `um/px` match plain twins."""
+    return "_".join(re.findall(r"[^\W_]+", heading.casefold().replace("μ", "u").replace("/", " per ")))
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row of a user's table. It knows its place, so that a complaint can name the file and line."""
+
+    file: Path
+    line: int
+    cells: Mapping[str, str]
+    """Stripped text under each `column_key`, in the order of the columns."""
+    decimal_mark: str = "."
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"{self.file}, line {self.line}: {cause}")
+
+    def text(self, column: str) -> str:
+        """The cell's text, which is empty where the table has no such column."""
+        return self.cells.get(column_key(column), "")
+
+    def required(self, column: str) -> str:
+        if not (text := self.text(column)):
+            raise self.error(f"{column} is empty")
+        return text
+
+    def number(self, column: str, *, low: float = -math.inf, high: float = math.inf) -> float | None:
+        """The cell's number, with a decimal point or comma, or None where it is blank."""
+        text = self.text(column)
+        if text.casefold() in _BLANKS:
+            return None
+        if not _NUMBER.fullmatch(text) or not math.isfinite(value := float(text.replace(",", "."))):
+            raise self.error(f"{column} is {text!r}: write a plain number, without unit or separators")
+        if self.decimal_mark not in text and _MAYBE_THOUSANDS.fullmatch(text) and low <= value * 1000 <= high:
+            raise self.error(
+                f"{column} is {text!r}, which may mean {value:g} or {value * 1000:g}: "
+                f"write decimals with {self.decimal_mark!r}, and no thousands separator"
+            )
+        if not low <= value <= high:
+            raise self.error(f"{column} is {text}, but must be from {low:g} to {high:g}")
+        return value
+
+
+def read_text(file: Path) -> str:
+    """The text of a user's UTF-8 file."""
+    try:
+        if file.stat().st_size > MAX_TEXT_BYTES:
+            raise InputError(f"{file}: larger than the limit of {MAX_TEXT_BYTES // 10**6} MB for a text file")
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{file}: not UTF-8 text. From a spreadsheet, save it as 'CSV UTF-8'") from None
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}") from None
+
+
+def read_table(file: str | Path, required: Sequence[str]) -> list[Row]:
+    """The rows of a table whose header names the `required` columns, of which there is at least one.
+
+    Finding those columns settles which line is the header and what separates the cells: comma, semicolon, tab
+    or bar. Titles above the header, blank rows and repeats of the header are passed over.
+    """
+    file = Path(file)
+    text = read_text(file)
+    if text.count("\n") > MAX_ROWS + _TITLE_ROWS:
+        raise InputError(f"{file}: more than the limit of {MAX_ROWS:,} rows. Split the table")
+    delimiter, header_line, header = _find_header(file, text, required)
+    keys = [column_key(heading) for heading in header]
+    if twice := [key for place, key in enumerate(keys) if key and key in keys[:place]]:
+        raise InputError(f"{file}, line {header_line}: two columns are named {twice[0]!r}")
+    # Spreadsheets separate with semicolons where the comma is taken as the decimal mark.
+    decimal_mark = "," if delimiter == ";" else "."
+    rows = []
+    for line, cells in _records(file, text, delimiter, strict=True):
+        if line <= header_line or cells == header:
+            continue
+        row = Row(
+            file, line, {key: cell for key, cell in zip(keys, cells, strict=False) if key}, decimal_mark
+        )
+        if any(cells[len(keys) :]):
+            raise row.error(f"more cells than the header has. Put quotes round text that holds {delimiter!r}")
+        rows.append(row)
+    return rows
+
+
+def _records(file: Path, text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for cells in reader:
+            if any(stripped := [_unguard(cell.strip()) for cell in cells]):
+                yield line, stripped
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{file}, line {line}: check the quotes ({error})") from None
+
+
+def _find_header(file: Path, text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:
+    def missing(cells: list[str]) -> list[str]:
+        keys = {column_key(cell) for cell in cells}
+        return [name for name in required if column_key(name) not in keys]
+
+    candidates = [
+        (delimiter, line, cells)
+        for delimiter in _DELIMITERS
+        for line, cells in islice(_records(file, text, delimiter, strict=False), _TITLE_ROWS)
+    ]
+    if not candidates:
+        raise InputError(f"{file}: the table is empty")
+    delimiter, line, header = min(candidates, key=lambda found: (len(missing(found[2])), -len(found[2])))
+    if absent := missing(header):
+        found = ", ".join(" ".join(cell.split())[:30] for cell in header[:10])
+        raise InputError(f"{file}: no column named {' or '.join(absent)}. Line {line} has: {found}")
+    return delimiter, line, header
+
+
+def table_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which no text can run as a formula. None and NaN become empty cells."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_guard, columns))
+    writer.writerows(map(_guard, row) for row in rows)
+    return text.getvalue()
+
+
+def write_table(file: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Save `table_text`, with the byte order mark by which Excel knows UTF-8."""
+    file.write_text(table_text(columns, rows), encoding="utf-8-sig", newline="")
+
+
+def _guard(cell: object) -> object:
+    if isinstance(cell, str) and cell.lstrip(" '").startswith(_FORMULA_STARTS):
+        return "'" + cell
+    return None if cell != cell else cell
+
+
+def _unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and cell.lstrip(" '").startswith(_FORMULA_STARTS) else cell
