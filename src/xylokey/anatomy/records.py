@@ -120,6 +120,8 @@ class Vessels(Objects):
     group_size: Ints
     grouping: Words
     """A `Grouping`."""
+    nearest_px: Floats
+    """From its centre to the nearest other vessel's."""
     tangential_neighbours: Floats
     """Vessels close by in that direction, over the number that an even scatter would give."""
     diagonal_neighbours: Floats

@@ -79,9 +79,12 @@ def mean(name: str, values: Floats, weights: Floats, image: Ints, unit: str = ""
     return Figure(name, float(np.average(values, weights=weights)), se, len(values), unit)
 
 
-def percentage(name: str, chosen: Flags, weights: Floats, image: Ints) -> Figure:
-    """A weighted share. Its error is Agresti and Coull's, so that none out of few is no certainty."""
-    n = effective_n(weights)
+def percentage(name: str, chosen: Flags, weights: Floats, image: Ints, draws: Ints | None = None) -> Figure:
+    """A weighted share. Its error is Agresti and Coull's, so that none out of few is no certainty.
+
+    Objects with the same number in `draws` count as one for the error.
+    """
+    n = effective_n(weights if draws is None else np.bincount(np.unique_inverse(draws)[1], weights))
     share = (np.average(chosen, weights=weights) * n + 1) / (n + 2)
     return mean(name, 100.0 * chosen, weights, image, "%", se=100 * math.sqrt(share * (1 - share) / (n + 2)))
 

@@ -30,6 +30,7 @@ class Feature:
     """Why it is not observed or not applicable, or a caution."""
     objects: Ints = field(default_factory=lambda: np.empty((0, 2), int))
     """(n, 2): the image and the outline of each object that shows it, or that was measured for it."""
+    source: Literal["measured", "examiner"] = "measured"
 
 
 class NotObservedError(Exception):
@@ -55,8 +56,15 @@ def found(
 
 
 def classes(
-    codes: Sequence[int], limits: Sequence[float], figure: Figure, objects: Objects, slack: float = EXACT
+    codes: Sequence[int],
+    limits: Sequence[float],
+    figure: Figure,
+    objects: Objects,
+    slack: float = EXACT,
+    reason: str | None = None,
 ) -> list[Feature]:
     """Share the probability among neighbouring classes, which `limits` part."""
     above = [1.0, *(figure.above(limit, slack) for limit in limits), 0.0]
-    return [found(code, above[i] - above[i + 1], figure, objects) for i, code in enumerate(codes)]
+    return [
+        found(code, max(above[i] - above[i + 1], 0), figure, objects, reason) for i, code in enumerate(codes)
+    ]

@@ -1,0 +1,134 @@
+"""IAWA 6-11, 40-50, 56 and 58: the arrangement, grouping, size, number and contents of vessels."""
+
+import math
+
+import numpy as np
+
+from xylokey.anatomy import pooled
+from xylokey.anatomy.features import evidence
+from xylokey.anatomy.features.feature import EXACT, JUDGED, Feature, NotApplicableError, classes, found
+from xylokey.anatomy.records import Flags, Floats, Measurements
+from xylokey.anatomy.statistics import Figure, mean, percentage
+
+PATTERN_VESSELS = 30
+TANGENTIAL_EXCESS, RADIAL_EXCESS, DENDRITIC_CROWDING = 1.35, 1.2, 1.7
+"""Limits for a distinct pattern. An even scatter gives 1."""
+SOLITARY_PERCENT = 90.0
+LONG_FILE = 4
+FILES_PERCENT, CLUSTERS_PERCENT = 15.0, 25.0
+"""Common: this share of the vessels stands in such groups."""
+DIAMETER_LIMITS_UM = (50.0, 100.0, 200.0)
+DENSITY_LIMITS_PER_MM2 = (5.0, 20.0, 40.0, 100.0)
+SIZE_CLASS_VESSELS = 25
+TYLOSES_PERCENT, DEPOSITS_PERCENT = 15.0, 8.0
+"""Shares of the lumen area, so that the wide earlywood vessels decide. Only tyloses must be common."""
+SAPWOOD = 0.2
+"""The chance that a wood has tyloses or deposits although this piece shows none."""
+
+
+def arrangement(m: Measurements) -> list[Feature]:
+    """6 tangential bands, 7 diagonal or radial pattern, 8 dendritic: where a vessel's neighbours lie.
+
+    The earlywood of ring-porous wood is left out. Dendritic vessels crowd into flames that are no bands.
+    """
+    vessels = evidence.whole_vessels(m)
+    vessels = evidence.enough(
+        vessels[np.isfinite(vessels.radial_neighbours)], PATTERN_VESSELS, "vessels for a pattern"
+    )
+    tangential, diagonal, radial = (
+        vessels.tangential_neighbours,
+        vessels.diagonal_neighbours,
+        vessels.radial_neighbours,
+    )
+    crowding = (tangential + diagonal + radial) / 3
+
+    def figure(name: str, values: Floats) -> Figure:
+        return mean(name, values, vessels.weight, vessels.image, se=1.5 / math.sqrt(len(vessels)))
+
+    even = max(float(crowding.mean()), 0.5)
+    across = figure("tangential neighbours over the mean of all directions", tangential / even)
+    along = figure(
+        "radial and diagonal neighbours over tangential ones",
+        1 + (np.maximum(radial.mean(), diagonal.mean()) - tangential) / even,
+    )
+    crowded = figure("neighbours over those of an even scatter", crowding)
+    bands = across.above(TANGENTIAL_EXCESS, EXACT)
+    return [
+        found(6, bands, across, vessels[tangential > 1.5 * crowding]),
+        found(7, along.above(RADIAL_EXCESS, EXACT), along, vessels[tangential < crowding / 2]),
+        found(8, (1 - bands) * crowded.above(DENDRITIC_CROWDING, JUDGED), crowded, vessels[crowding > 1]),
+    ]
+
+
+def grouping(m: Measurements) -> list[Feature]:
+    """9 exclusively solitary, 10 radial multiples of four or more common, 11 clusters common."""
+    vessels = evidence.whole_vessels(m)
+
+    def share(name: str, chosen: Flags) -> Figure:
+        # A group is one draw, however many vessels it has.
+        groups = vessels.image * (vessels.group.max() + 1) + vessels.group
+        return percentage(name, chosen, vessels.weight, vessels.image, draws=groups)
+
+    alone = vessels.grouping == "solitary"
+    in_file = (vessels.grouping == "radial multiple") & (vessels.group_size >= LONG_FILE)
+    in_cluster = vessels.grouping == "cluster"
+    solitary = share("solitary vessels", alone)
+    files, clusters = (
+        share("vessels in files of four or more", in_file),
+        share("vessels in clusters", in_cluster),
+    )
+    return [
+        found(9, solitary.above(SOLITARY_PERCENT, EXACT / 2), solitary, vessels[alone]),
+        found(10, files.above(FILES_PERCENT, JUDGED), files, vessels[in_file]),
+        found(11, clusters.above(CLUSTERS_PERCENT, JUDGED), clusters, vessels[in_cluster]),
+    ]
+
+
+def diameter(m: Measurements) -> list[Feature]:
+    """40-43 mean tangential diameter of the lumina; of the larger class only, where there are two."""
+    evidence.calibrated(evidence.fields_of(m, "cross", "lumen_px2", "vessels"))
+    vessels, larger_only = pooled.sized_vessels(m)
+    evidence.enough(vessels, evidence.FEWEST_VESSELS // 2, "whole vessels")
+    name = "mean tangential diameter" + (" of the larger class" if larger_only else "")
+    figure = mean(name, vessels.diameter_um, vessels.weight, vessels.image, "µm")
+    return classes((40, 41, 42, 43), DIAMETER_LIMITS_UM, figure, vessels)
+
+
+def size_classes(m: Measurements) -> list[Feature]:
+    """45 vessels of two distinct diameter classes, in wood that is not ring-porous."""
+    vessels = evidence.whole_vessels(m, SIZE_CLASS_VESSELS)
+    figure, distinct, larger = pooled.two_vessel_sizes(vessels)
+    if pooled.is_ring_porous(m):
+        return [found(45, 0.0, figure, reason="the wood is ring-porous")]
+    return [found(45, distinct, figure, vessels[larger])]
+
+
+def density(m: Measurements) -> list[Feature]:
+    """46-50 vessels per mm² of usable tissue, each vessel of a multiple counted."""
+    if pooled.is_ring_porous(m):
+        raise NotApplicableError("not counted in ring-porous wood")
+    fields = evidence.extensive(evidence.calibrated(evidence.fields_of(m, "cross", "lumen_px2", "vessels")))
+    vessels = evidence.enough(evidence.within(m.vessels, fields), 1, "vessels")
+    per_mm2 = pooled.by_field(fields, vessels, vessels.count) / fields.tissue_mm2
+    figure = evidence.rate("vessels", fields, per_mm2, "per mm²", float(np.sum(1 / vessels.group_size)))
+    return classes((46, 47, 48, 49, 50), DENSITY_LIMITS_PER_MM2, figure, vessels)
+
+
+def _contents(m: Measurements, code: int, kind: str, what: str, limit: float) -> list[Feature]:
+    fields = evidence.fields_of(m, "cross", f"{kind}_px2", what)
+    vessels = evidence.enough(evidence.within(m.vessels, fields), evidence.FEWEST_VESSELS, "vessels")
+    filled = getattr(vessels, kind)
+    figure = percentage(f"lumina with {what}", filled, vessels.nominal_area_um2, vessels.image)
+    seen = figure.above(limit, JUDGED)
+    caution = "sapwood lacks them, so their absence is weak evidence" if seen < 0.5 else None
+    return [found(code, seen + (1 - seen) * SAPWOOD, figure, vessels[filled], caution)]
+
+
+def tyloses(m: Measurements) -> list[Feature]:
+    """56 tyloses common."""
+    return _contents(m, 56, "tylosis", "tyloses", TYLOSES_PERCENT)
+
+
+def deposits(m: Measurements) -> list[Feature]:
+    """58 gums and other deposits in vessels."""
+    return _contents(m, 58, "deposit", "deposits", DEPOSITS_PERCENT)

@@ -1,0 +1,122 @@
+"""The judgements and selections that summaries, features and traits share."""
+
+import math
+
+import numpy as np
+
+from xylokey.anatomy.records import Fields, Flags, Floats, Measurements, Rays, Table, Vessels
+from xylokey.anatomy.statistics import Figure, effective_n, mean, quantile
+from xylokey.anatomy.vessels import LARGER_CLASS
+from xylokey.anatomy.zoning import LARGE, RING_POROUS, ring_porosity
+
+COARSEST_UM_PER_PX = 5.0
+"""Beyond this, a parenchyma cell or a uniseriate ray is under three pixels wide."""
+DISTINCT_RATIO, DISTINCT_GAP = 2.5, 3.8
+"""Two size classes differ by this factor, and by this many SDs. Halving one bell curve gives 2.7."""
+FEWEST_IN_CLASS = 3
+STORIED, IRREGULARLY_STORIED = 0.5, 0.22
+"""Limits of the mean `Rays.tier_alignment`."""
+TIER_LINES_PER_MM = 1.0
+"""Tiers are 2 to 6 to the mm, and their lines are seen over only part of the width."""
+
+
+def resolved(table: Table) -> Flags:
+    """The rows whose image shows single cells."""
+    return table.nominal_um_per_px <= COARSEST_UM_PER_PX
+
+
+def per_mm(fields: Fields, lengths_px: Floats, *, nominal: bool = False) -> Floats:
+    """How often a line crosses structures of this total length, if it runs at right angles to them."""
+    return 1000 * lengths_px / fields.tissue_px2 / (fields.nominal_um_per_px if nominal else fields.um_per_px)
+
+
+def by_field(fields: Fields, objects: Table, values: Floats | Flags) -> Floats:
+    """The objects' total in each of the fields."""
+    return np.bincount(objects.image, values, fields.image.max(initial=0) + 1)[fields.image].astype(float)
+
+
+def porosity(m: Measurements) -> Figure | None:
+    """The fields' `ring_porosity`. One that misses the earlywood says little, so the higher count more."""
+    index = ring_porosity(m.fields.size_zoning, m.fields.lumen_zoning)
+    fields, index = m.fields[np.isfinite(index)], index[np.isfinite(index)]
+    if not len(fields):
+        return None
+    se = 0.8 / math.sqrt(by_field(fields, m.vessels, m.vessels.count).sum())
+    weights = fields.nominal_mm2 * (index + 0.1)
+    return mean("change of vessel size and lumen through the ring", index, weights, fields.image, se=se)
+
+
+def is_ring_porous(m: Measurements) -> bool:
+    figure = porosity(m)
+    return figure is not None and figure.value >= RING_POROUS
+
+
+def two_sizes(sizes: Floats, weights: Floats) -> tuple[Figure, float, Flags]:
+    """Split by Otsu's method: the ratio of the classes, the chance that they are distinct, and the larger."""
+    name, n = "larger class over smaller", len(sizes)
+    if n < 2 * FEWEST_IN_CLASS:
+        return Figure(name, 1.0, 0.0, n), 0.0, np.zeros(n, bool)
+    order = np.argsort(sizes)
+    logs, weights = np.log(sizes[order]), weights[order] / weights.sum()
+    below, moment = np.cumsum(weights)[:-1], np.cumsum(weights * (logs - weights @ logs))[:-1]
+    between = moment**2 / (below * (1 - below))
+    cut = FEWEST_IN_CLASS + int(np.argmax(between[FEWEST_IN_CLASS - 1 : n - FEWEST_IN_CLASS]))
+    halves = [(logs[part], weights[part]) for part in (slice(cut), slice(cut, n))]
+    step = float(np.diff([np.average(v, weights=w) for v, w in halves])[0])
+    # Sizes that are all alike, as counts of cells can be, are still only known to about a tenth.
+    sd = max(math.sqrt(np.mean([np.cov(v, aweights=w, ddof=0) for v, w in halves])), 0.1)
+    fewest = min(effective_n(w) for _, w in halves)
+    figure = Figure(name, math.exp(step), math.exp(step) * sd / math.sqrt(fewest), n)
+    gap = Figure("gap", step / sd, step / sd / math.sqrt(2 * fewest + 4), n)
+    return (
+        figure,
+        figure.above(DISTINCT_RATIO, 0.1) * gap.above(DISTINCT_GAP, 0.1),
+        sizes >= sizes[order[cut]],
+    )
+
+
+def two_vessel_sizes(vessels: Vessels) -> tuple[Figure, float, Flags]:
+    """Weighted by diameter, so that a few specks are no class and a few wide vessels are."""
+    return two_sizes(vessels.relative_diameter, vessels.weight * vessels.relative_diameter)
+
+
+def sized_vessels(m: Measurements) -> tuple[Vessels, bool]:
+    """The vessels whose mean is the wood's diameter, and whether they are the larger class only."""
+    vessels = m.vessels[m.vessels.whole & m.vessels.calibrated]
+    if not len(vessels) or not (is_ring_porous(m) or two_vessel_sizes(vessels)[1] >= 0.5):
+        return vessels, False
+    large_um = quantile(vessels.diameter_um, vessels.nominal_area_um2, LARGE)
+    return vessels[vessels.diameter_um >= LARGER_CLASS * large_um], True
+
+
+def tangential_rays(m: Measurements) -> Rays:
+    """Without the tips that an edge cuts off. Tall rays stay, since the widest are rarely whole."""
+    rays = m.rays[m.rays.section == "tangential"]
+    heights = rays.height_px * rays.nominal_um_per_px
+    return rays[rays.whole | (heights >= (np.median(heights[rays.whole]) if rays.whole.any() else 0))]
+
+
+def ray_fields(m: Measurements) -> Fields:
+    """The fields in which rays can be counted: the tangential ones if there are any, since that is surer."""
+    fields = m.fields[m.fields.calibrated & resolved(m.fields) & np.isfinite(m.fields.ray_px2)]
+    tangential = fields.section == "tangential"
+    return fields[tangential] if tangential.any() else fields
+
+
+def tier_alignment(m: Measurements) -> Figure | None:
+    rays = m.rays[np.isfinite(m.rays.tier_alignment)]
+    if not len(rays):
+        return None
+    se = 0.7 / math.sqrt(len(rays))  # That of a cosine of random phase: neighbours are not independent.
+    return mean("alignment of rays in tiers", rays.tier_alignment, np.ones(len(rays)), rays.image, se=se)
+
+
+def tiers_per_mm(m: Measurements) -> Floats:
+    """For each field: from its rays if they are storied, else from the lines where axial elements end."""
+    fields, aligned = m.fields, np.isfinite(m.rays.tier_alignment)
+    alignment = by_field(fields, m.rays[aligned], m.rays.tier_alignment[aligned] - IRREGULARLY_STORIED)
+    lines = per_mm(fields, fields.tier_line_length_px)
+    from_rays = 1000 / (fields.tier_height_px * fields.um_per_px)
+    figure = tier_alignment(m)
+    storied = (alignment > 0) & (figure is not None and figure.value >= IRREGULARLY_STORIED)
+    return np.select([storied, lines >= TIER_LINES_PER_MM], [from_rays, lines], np.nan)

@@ -1,0 +1,44 @@
+"""Whether the rays of a tangential section stand in tiers. Only neighbours are compared, since tiers wander."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from xylokey.anatomy.geometry import Shapes, dot, ratio, total, turned
+from xylokey.anatomy.records import Floats
+
+TIER_HEIGHTS = np.geomspace(0.95, 2.4, 48)
+"""The spacings that are tried, in median ray heights: a storied ray fills most of its tier."""
+SIDEWAYS = 2.5
+"""How far to each side a ray's neighbours stand, in the same unit."""
+TALL = 1.25
+"""A ray taller than this many tiers spans two, and its middle says nothing about them."""
+FEWEST_RAYS = 12
+
+
+def _alignment(offsets: Floats, tier: float) -> tuple[Floats, Floats]:
+    """The cosine of each offset's phase, and its weight. Over three whole tiers, chance gives a mean of 0."""
+    return np.cos(2 * np.pi * offsets / tier), (offsets <= 1.5 * tier).astype(float)
+
+
+def find_tiers(rays: Shapes, heights: Floats) -> tuple[float, Floats]:
+    """The spacing that fits best, in pixels, and how well each ray keeps to it; NaN among too few rays."""
+    alignment = np.full(len(rays), np.nan)
+    if rays.whole.sum() < FEWEST_RAYS:
+        return np.nan, alignment
+    typical = float(np.median(heights[rays.whole]))
+    rows = np.flatnonzero(rays.whole & (heights <= 1.5 * typical))
+    reach = typical * np.hypot(SIDEWAYS, 1.5 * TIER_HEIGHTS[-1])
+    pairs = rows[KDTree(rays.centres[rows]).query_pairs(reach, output_type="ndarray")]
+    steps, along = rays.centres[pairs[:, 1]] - rays.centres[pairs[:, 0]], rays.along[pairs[:, 0]]
+    beside = np.abs(dot(steps, turned(along))) <= SIDEWAYS * typical
+    pairs, offsets = pairs[beside], np.abs(dot(steps, along))[beside]
+    counts, edges = np.histogram(offsets, 256, (0, reach))
+
+    def fit(tier: float) -> float:
+        cosines, weights = _alignment((edges[1:] + edges[:-1]) / 2, tier)
+        return float(np.sum(cosines * weights * counts) / max(np.sum(weights * counts), 1))
+
+    tier = float(max(typical * TIER_HEIGHTS, key=fit))
+    cosines, weights = _alignment(offsets, tier)
+    sums, counted = (total(pairs.ravel(), np.repeat(v, 2), len(rays)) for v in (cosines * weights, weights))
+    return tier, ratio(sums, counted, np.nan)
