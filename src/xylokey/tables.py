@@ -80,18 +80,22 @@ def read_text(file: Path) -> str:
         raise InputError(f"{file}: {error.strerror}") from None
 
 
-def read_table(file: str | Path, required: Sequence[str]) -> list[Row]:
+def read_table(file: str | Path, required: Sequence[str | tuple[str, ...]]) -> list[Row]:
     """The rows of a table whose header names the `required` columns, of which there is at least one.
 
     Finding those columns settles which line is the header and what separates the cells: comma, semicolon, tab
-    or bar. Titles above the header, blank rows and repeats of the header are passed over.
+    or bar. Titles above the header, blank rows and repeats of the header are passed over. A tuple gives the
+    headings that one column may have, and its cells are found under the first.
     """
     file = Path(file)
     text = read_text(file)
     if text.count("\n") > MAX_ROWS + _TITLE_ROWS:
         raise InputError(f"{file}: more than the limit of {MAX_ROWS:,} rows. Split the table")
-    delimiter, header_line, header = _find_header(file, text, required)
+    wanted = [(names,) if isinstance(names, str) else names for names in required]
+    delimiter, header_line, header = _find_header(file, text, wanted)
     keys = [column_key(heading) for heading in header]
+    for names in wanted:
+        keys[next(keys.index(key) for key in map(column_key, names) if key in keys)] = column_key(names[0])
     if twice := [key for place, key in enumerate(keys) if key and key in keys[:place]]:
         raise InputError(f"{file}, line {header_line}: two columns are named {twice[0]!r}")
     # Spreadsheets separate with semicolons where the comma is taken as the decimal mark.
@@ -114,17 +118,17 @@ def _records(file: Path, text: str, delimiter: str, *, strict: bool) -> Iterator
     line = 1
     try:
         for cells in reader:
-            if any(stripped := [_unguard(cell.strip()) for cell in cells]):
+            if any(stripped := [cell and _unguard(cell.strip()) for cell in cells]):
                 yield line, stripped
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{file}, line {line}: check the quotes ({error})") from None
 
 
-def _find_header(file: Path, text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:
+def _find_header(file: Path, text: str, wanted: list[tuple[str, ...]]) -> tuple[str, int, list[str]]:
     def missing(cells: list[str]) -> list[str]:
         keys = {column_key(cell) for cell in cells}
-        return [name for name in required if column_key(name) not in keys]
+        return [names[0] for names in wanted if keys.isdisjoint(map(column_key, names))]
 
     candidates = [
         (delimiter, line, cells)

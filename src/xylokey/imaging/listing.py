@@ -19,8 +19,8 @@ IMAGE_SUFFIXES = frozenset(
 MAX_SPECIMEN_IMAGES = 2_000
 """A stage scan saved field by field has a few hundred. More than this is a collection."""
 
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xls", ".xlsx"}
-_SECTION_NAMES: dict[Section, set[str]] = {
+TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xls", ".xlsx"}
+SECTION_NAMES: dict[Section, set[str]] = {
     "cross": {"cross", "transverse", "transversal", "ts", "xs", "x"},
     "tangential": {"tangential", "tls"},
     "radial": {"radial", "rls"},
@@ -56,7 +56,7 @@ def find_images(paths: Iterable[str | Path]) -> list[Entry]:
             raise InputError(f"{path}: no such file or folder")
         if file.is_dir():
             found = images_in(file)
-        elif file.suffix.lower() in _TABLE_SUFFIXES:
+        elif file.suffix.lower() in TABLE_SUFFIXES:
             found = _one_specimen(file)
         else:
             found = [Entry(str(path), file)]
@@ -115,7 +115,7 @@ def _one_specimen(table: Path) -> list[Entry]:
     rows = read_table(table, ["path"])
     if len(names := {_specimen_key(row) for row in rows if row.text("specimen")}) > 1:
         raise InputError(f"{table}: lists {len(names)} specimens, whose images must not be pooled. Give one")
-    return [_entry(row) for row in rows]
+    return [entry_of(row) for row in rows]
 
 
 def _specimen_key(row: Row) -> tuple[str, str]:
@@ -126,7 +126,7 @@ def _species(name: str) -> str:
     return " ".join(name.replace("_", " ").split())
 
 
-def _entry(row: Row) -> Entry:
+def entry_of(row: Row) -> Entry:
     path = row.required("path")
     # macOS stores accents apart from their letters, and a table typed elsewhere does not.
     spellings = [path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)]
@@ -147,7 +147,7 @@ def _section(row: Row) -> Section | None:
     if not (text := row.text("section")):
         return None
     name = re.sub(r"[\s_-]*(longitudinal|section)", "", text.casefold())
-    for section, names in _SECTION_NAMES.items():
+    for section, names in SECTION_NAMES.items():
         if name in names:
             return section
     raise row.error(f"section is {text!r}: write cross, tangential or radial, or leave it empty")
@@ -166,7 +166,7 @@ def _from_table(table: Path, need_species: bool) -> list[Specimen]:
         groups.setdefault(_specimen_key(row), []).append(row)
     return [
         Specimen(
-            rows[0].text("specimen"), _species(rows[0].text("species")) or None, tuple(map(_entry, rows))
+            rows[0].text("specimen"), _species(rows[0].text("species")) or None, tuple(map(entry_of, rows))
         )
         for rows in groups.values()
     ]
@@ -196,7 +196,7 @@ def _all_images(folder: Path) -> list[Entry]:
     """A specimen's images, with those that are sorted into folders named for their plane."""
     entries = images_in(folder)
     for child in filter(Path.is_dir, visible(folder)):
-        for section, names in _SECTION_NAMES.items():
+        for section, names in SECTION_NAMES.items():
             if child.name.casefold() in names:
                 entries += [Entry(entry.path, entry.file, section) for entry in images_in(child)]
     return entries

@@ -1,11 +1,13 @@
 """Masks become shapes, and shapes become masks. A pixel belongs to the shape that holds its centre."""
 
+from typing import TypeAlias
+
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 from shapely import Geometry, MultiPolygon, Polygon
 
-Area = Polygon | MultiPolygon
+Area: TypeAlias = Polygon | MultiPolygon
 """Valid, and maybe empty."""
 
 
@@ -48,7 +50,7 @@ def run_edges(shape: Area, width: int, height: int) -> NDArray[np.int64]:
     y = y0[side] + (columns + 0.5 - x0[side]) * (y1 - y0)[side] / (x1 - x0)[side]
     rows = np.clip(np.ceil(y - 0.5), 0, height).astype(np.int64)
     edges, crossings = np.unique(columns * height + rows, return_counts=True)
-    return edges[crossings % 2 == 1]
+    return np.asarray(edges[crossings % 2 == 1])
 
 
 def fill_runs(edges: NDArray[np.int64], height: int) -> tuple[NDArray[np.bool_], int, int]:

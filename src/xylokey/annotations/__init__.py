@@ -1,0 +1,23 @@
+"""LabelMe, COCO, YOLO, QuPath GeoJSON and VOC, to and from outlines."""
+
+from xylokey.annotations.export import LOSSES, Format, export_outlines
+from xylokey.annotations.fitting import leave_out
+from xylokey.annotations.formats.coco import coco_document, write_coco
+from xylokey.annotations.labels import parse_labels
+from xylokey.annotations.records import AnnotatedImage, Example
+from xylokey.annotations.sets import given_outlines, read_annotations, read_training_set
+
+__all__ = [
+    "LOSSES",
+    "AnnotatedImage",
+    "Example",
+    "Format",
+    "coco_document",
+    "export_outlines",
+    "given_outlines",
+    "leave_out",
+    "parse_labels",
+    "read_annotations",
+    "read_training_set",
+    "write_coco",
+]
