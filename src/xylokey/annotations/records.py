@@ -64,6 +64,14 @@ class Example:
     """None where neither a table nor the folders say."""
 
     @property
+    def width(self) -> int:
+        return self.micrograph.pixels.width
+
+    @property
+    def height(self) -> int:
+        return self.micrograph.pixels.height
+
+    @property
     def surveyed(self) -> frozenset[Layer]:
         """The layers that were drawn. That another is empty says nothing about the wood."""
         return frozenset(outline.layer for outline in self.outlines)

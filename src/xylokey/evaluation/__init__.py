@@ -1,0 +1,1 @@
+"""Scores detectors, features and identifications against what is known to be true."""
