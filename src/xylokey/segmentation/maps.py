@@ -2,7 +2,7 @@
 
 from typing import Literal, get_args
 
-from xylokey.segmentation.structures import Section
+from xylokey.imaging import Section
 from xylokey.segmentation.structures import Layer
 
 FINE = ("vessel", "vessel_core", "ray", "parenchyma", "cell_core")

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from shapely import MultiPolygon, Polygon
 
-from xylokey.imaging import Pixels
+from xylokey.imaging import Pixels, Section
 
-Section = Literal["cross", "tangential", "radial"]
 Layer = Literal["vessel", "ray", "parenchyma", "excluded", "tylosis", "deposit", "ring_boundary", "tier_line"]
 
 

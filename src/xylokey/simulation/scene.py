@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from xylokey.segmentation import Directions, Section, Structures
+from xylokey.segmentation import Cells, Directions, Section, Structures
 from xylokey.segmentation.maps import LAYERS
+from xylokey.segmentation.tiles import moved, scaled
 from xylokey.segmentation.tracing import cells_of, outlines_of
 from xylokey.simulation.camera import View, photograph
 from xylokey.simulation.chance import Rng
@@ -16,6 +17,8 @@ from xylokey.simulation.mosaic import BIT, Drawing, Mosaic
 from xylokey.simulation.wood import Wood
 
 DIRECTION_SPACING_PX = 32
+SMALLEST_UM2 = 60
+"""Smaller than any cell: such slivers are left where one tissue is painted over another."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,17 +63,18 @@ def simulate(
     def field(channel: str) -> NDArray[np.float32]:
         return np.where(shot.truth & BIT[channel], np.float32(20), np.float32(-20))
 
-    pitch = 1 / shot.oversampling
-    outlines = tuple(
-        o for layer in LAYERS[section] for o in outlines_of(layer, field(layer), pitch, smallest_px=6)
-    )
-    cells = {}
-    if section != "radial":
-        tissue = "parenchyma" if section == "cross" else "ray"
-        cells[f"{tissue}_cells"] = cells_of(field(tissue), field("cell_core"), pitch)
+    pitch = (1 / shot.oversampling,) * 2
+    outlines = [outline for layer in LAYERS[section] for outline in outlines_of(layer, field(layer))]
+    outlines = [o for o in moved(outlines, pitch) if o.shape.area * um_per_px**2 >= SMALLEST_UM2]
+    cells = scaled([cells_of(field("parenchyma" if section == "cross" else "ray"), field("cell_core"))], pitch)
     step = DIRECTION_SPACING_PX
-    directions = Directions(shot.ray_angles[::step, ::step].astype(float) % np.pi, step)
     truth = Structures(
-        *size, section, directions, outlines, rough_um_per_px=um_per_px, declined=None, **cells
+        *size,
+        section,
+        Directions(shot.ray_angles[::step, ::step].astype(float) % np.pi, step),
+        tuple(outlines),
+        ray_cells=cells if section == "tangential" else Cells(),
+        parenchyma_cells=cells if section == "cross" else Cells(),
+        rough_um_per_px=um_per_px,
     )
     return Scene(shot.image, um_per_px, truth)

@@ -1,0 +1,98 @@
+"""The detector that xylokey ships: survey, resample, run the network in tiles, and trace."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from xylokey.imaging import Pixels, Section
+from xylokey.segmentation.maps import LAYERS, SURVEY_STRIDE, WORKING_UM_PER_PX
+from xylokey.segmentation.model import SHIPPED, Maps, Model
+from xylokey.segmentation.structures import Cells, Directions, Layer, Outline, Structures
+from xylokey.segmentation.survey import COARSEST_UM_PER_PX, REASONS, survey
+from xylokey.segmentation.tiles import LAP_PX, Tile, joined, moved, scaled, tiles
+from xylokey.segmentation.tracing import cells_of, outlines_of, part_vessels
+
+TRACING_VERSION = 1
+"""Raised whenever the same weights would give other outlines."""
+DOUBT = 2.5
+"""A given scale is followed only to within this factor of what the cells suggest."""
+SMALLEST_PX: dict[Layer, float] = {
+    "vessel": 10,
+    "ray": 30,
+    "parenchyma": 8,
+    "excluded": 150,
+    "tylosis": 30,
+    "deposit": 20,
+    "ring_boundary": 300,
+    "tier_line": 150,
+}
+"""Areas at the working scale below which an outline is noise."""
+
+
+class Segmenter:
+    """Finds the structures of hardwood sections, with the shipped model or the one in `folder`."""
+
+    def __init__(self, folder: str | Path | None = None, *, tile_px: int = 1280) -> None:
+        self.model = Model(Path(folder or SHIPPED))
+        self.tile_px = tile_px // SURVEY_STRIDE * SURVEY_STRIDE
+
+    @property
+    def fingerprint(self) -> str:
+        return f"segmenter {TRACING_VERSION} sha256:{self.model.sha256}"
+
+    def __call__(self, pixels: Pixels, *, um_per_px: float | None = None, section: Section | None = None) -> Structures:
+        found = survey(self.model, pixels, um_per_px)
+        kind, rough, size = found.kind, found.um_per_px, (pixels.width, pixels.height)
+        undirected = Directions(np.zeros((1, 1)), max(size))
+        if kind != "cross" and kind != "tangential" and kind != "radial":
+            return Structures(*size, None, undirected, declined=REASONS[kind])
+        section = section or kind
+        if section == "radial":
+            return Structures(*size, section, undirected, rough_um_per_px=rough)
+
+        scale = min(float(np.clip(um_per_px or rough, rough / DOUBT, rough * DOUBT)), COARSEST_UM_PER_PX)
+        width, height = (max(1, round(side * scale / WORKING_UM_PER_PX[section])) for side in size)
+        pitch = (pixels.width / width, pixels.height / height)
+        layers: dict[Layer, list[Outline]] = {layer: [] for layer in LAYERS[section]}
+        doubled = np.zeros((2, -(-height // SURVEY_STRIDE), -(-width // SURVEY_STRIDE)), np.float32)
+        cells = []
+        for tile in tiles(width, height, self.tile_px):
+            left, top, right, bottom = tile.seen
+            box = np.minimum(np.multiply(tile.seen, pitch * 2), size * 2).tolist()
+            maps = self.model(pixels.read(tuple(box), (right - left, bottom - top)))
+            for layer, outlines in layers.items():
+                outlines += _outlines(maps, layer, tile)
+            cells.append(_cells(maps, section, tile))
+            blocks = Tile(tile.own, (0, 0, width, height)).within(stride=SURVEY_STRIDE)
+            doubled[:, *blocks] = maps.doubled_directions[:, *tile.within(stride=SURVEY_STRIDE)]
+
+        kept = [
+            outline
+            for layer, outlines in layers.items()
+            for outline in joined(outlines, self.tile_px)
+            if outline.shape.area >= SMALLEST_PX[layer]
+        ]
+        cos, sin = (cv2.GaussianBlur(part, (0, 0), 1.5).astype(float) for part in doubled)
+        return Structures(
+            *size,
+            section,
+            Directions(np.arctan2(sin, cos) / 2 % np.pi, SURVEY_STRIDE * pitch[0]),
+            tuple(moved(kept, pitch)),
+            ray_cells=scaled(cells, pitch) if section == "tangential" else Cells(),
+            parenchyma_cells=scaled(cells, pitch) if section == "cross" else Cells(),
+            rough_um_per_px=rough,
+        )
+
+
+def _outlines(maps: Maps, layer: Layer, tile: Tile) -> list[Outline]:
+    logits = part_vessels(maps["vessel"], maps["vessel_core"]) if layer == "vessel" else maps[layer]
+    rows, columns = tile.within(LAP_PX)
+    return moved(outlines_of(layer, logits[rows, columns]), 1, (tile.seen[0] + columns.start, tile.seen[1] + rows.start))
+
+
+def _cells(maps: Maps, section: Section, tile: Tile) -> Cells:
+    cells = cells_of(maps["parenchyma" if section == "cross" else "ray"], maps["cell_core"])
+    centres = cells.centres + tile.seen[:2]
+    own = ((centres >= tile.own[:2]) & (centres < tile.own[2:])).all(axis=1)
+    return Cells(centres[own], cells.covariances[own])

@@ -1,0 +1,93 @@
+"""A first look at an image: what it shows, and roughly at what scale."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from xylokey.imaging import Box, Pixels
+from xylokey.segmentation.maps import KINDS, Kind
+from xylokey.segmentation.model import Model
+
+WINDOW_PX = 320
+SURVEY_UM_PER_PX = 3.0
+COARSEST_UM_PER_PX = 15.0
+"""No image is enlarged as if it were coarser than this."""
+SMALLEST_VIEW_PX = 96
+SETTLED = 1.35
+"""The network judges scale well within this factor of the survey's, so another look would add nothing."""
+LOOKS = 4
+LEAST_WOOD = 0.2
+"""The share of the most detailed parts of an image that must look like wood."""
+
+REASONS: dict[Kind, str] = {
+    "softwood": "it looks like a softwood: files of tracheids and no vessels",
+    "end grain": "it looks like a photograph of end grain, not a thin section in transmitted light",
+    "electron": "it looks like an electron micrograph or another image with dark lumina, not a thin section in"
+    " transmitted light",
+    "other": "no wood tissue was recognised in it",
+}
+
+
+@dataclass(frozen=True)
+class Survey:
+    chances: dict[Kind, float]
+    um_per_px: float
+
+    @property
+    def kind(self) -> Kind:
+        wood = {kind: chance for kind, chance in self.chances.items() if kind != "other"}
+        return max(wood, key=lambda kind: wood[kind]) if sum(wood.values()) >= LEAST_WOOD else "other"
+
+
+def survey(model: Model, pixels: Pixels, um_per_px: float | None) -> Survey:
+    """Look, rescale to what the cells suggest, and look again until the scale settles.
+
+    A given scale is only where the search starts, so the result can contradict it.
+    """
+    shortest, longest = sorted((pixels.width, pixels.height))
+    finest = min(SMALLEST_VIEW_PX / shortest * SURVEY_UM_PER_PX, COARSEST_UM_PER_PX)
+    guess = um_per_px or SURVEY_UM_PER_PX * min(1, max(1000 / longest, 0.15))
+    detail = _detail(pixels)
+    for _ in range(LOOKS):
+        tried = float(np.clip(guess, finest, COARSEST_UM_PER_PX))
+        found = _look(model, pixels, detail, tried / SURVEY_UM_PER_PX)
+        guess = found.um_per_px
+        if 1 / SETTLED < guess / tried < SETTLED:
+            break
+    return found
+
+
+def _look(model: Model, pixels: Pixels, detail: NDArray[np.float32], zoom: float) -> Survey:
+    kinds, scales = [], []
+    for box in _windows(pixels, detail, WINDOW_PX / zoom):
+        maps = model(pixels.read(box, (max(1, round((box[2] - box[0]) * zoom)), max(1, round((box[3] - box[1]) * zoom)))))
+        kinds.append(maps.kinds.reshape(len(KINDS), -1))
+        scales.append(maps.log_um_per_px.ravel())
+    chances = np.concatenate(kinds, axis=1)
+    log_scale = np.average(np.concatenate(scales), weights=1.001 - chances[KINDS.index("other")])
+    return Survey(dict(zip(KINDS, chances.mean(axis=1).tolist(), strict=True)), zoom * float(np.exp(log_scale)))
+
+
+def _detail(pixels: Pixels) -> NDArray[np.float32]:
+    """A thumbnail that is 1 where the image has texture and 0 where it is blank."""
+    size = min(256, pixels.width), min(256, pixels.height)
+    thumbnail = pixels.read((0, 0, pixels.width, pixels.height), size, grey=True)
+    return np.asarray(np.abs(cv2.Laplacian(thumbnail, cv2.CV_32F)) > 4, np.float32)
+
+
+def _windows(pixels: Pixels, detail: NDArray[np.float32], side: float) -> list[Box]:
+    """The whole of a small image; else, from each quarter, a window with tissue in it, near that quarter's middle."""
+    size = np.array([pixels.width, pixels.height])
+    if size.prod() <= 4 * side**2:
+        return [(0, 0, pixels.width, pixels.height)]
+    sides, cells = np.minimum(side, size), np.array(detail.shape[::-1])
+    textured = cv2.blur(detail, tuple(np.maximum(sides / size * cells, 1).astype(int).tolist())).clip(0, 0.4)
+    x, y = np.meshgrid(*((np.arange(count) + 0.5) / count for count in cells))
+    boxes: list[Box] = []
+    for middle_x, middle_y in ((0.3, 0.3), (0.7, 0.3), (0.3, 0.7), (0.7, 0.7)):
+        best = np.argmax(textured - 0.3 * np.hypot(x - middle_x, y - middle_y))
+        left, top = np.clip(np.array([x.flat[best], y.flat[best]]) * size - sides / 2, 0, size - sides).tolist()
+        boxes.append((left, top, min(left + sides[0], pixels.width), min(top + sides[1], pixels.height)))
+    return boxes

@@ -1,0 +1,1 @@
+"""Fits detectors, on simulated wood or on a lab's own outlines."""

@@ -1,0 +1,115 @@
+"""An endless stream of simulated training crops."""
+
+from collections import deque
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from xylokey.segmentation.maps import LAYERS, WORKING_UM_PER_PX, Kind
+from xylokey.simulation import random_wood, softwood
+from xylokey.simulation.camera import View, photograph
+from xylokey.simulation.chance import Rng, between, pick
+from xylokey.simulation.clutter import clutter
+from xylokey.simulation.cross import draw_cross
+from xylokey.simulation.light import Lighting
+from xylokey.simulation.mosaic import Drawing, Mosaic
+from xylokey.simulation.scene import draw
+from xylokey.training.samples import CROP_PX, Batch, Sample
+
+FIRST_SEED = 1_000_000
+"""Woods with lower seeds are never trained on, and so are left for tests."""
+USES = 22
+"""Drawing costs far more than photographing, so each drawing is used about this often."""
+SHELF = 120
+KNOWN: dict[Kind, tuple[str, ...]] = {
+    "cross": (*LAYERS["cross"], "vessel_core", "cell_core"),
+    "tangential": (*LAYERS["tangential"], "cell_core"),
+}
+SURVEY_ODDS: dict[Kind, float] = {
+    "cross": 3,
+    "tangential": 2,
+    "radial": 2.5,
+    "softwood": 2,
+    "end grain": 1.5,
+    "electron": 1,
+    "other": 1.3,
+}
+
+
+def simulated_batches(rng: Rng) -> Iterator[Batch]:
+    source = Simulated(rng)
+    while True:
+        yield Batch.of([source.outlined() for _ in range(7)] + [source.surveyed() for _ in range(3)])
+
+
+class Simulated:
+    """Photographs drawings from a shelf, on which new woods keep replacing the oldest."""
+
+    def __init__(self, rng: Rng) -> None:
+        self.rng = rng
+        self.shelves: dict[Kind, deque[Drawing]] = {}
+
+    def outlined(self) -> Sample:
+        """A cross or tangential section near its working scale, with all of its maps."""
+        section = pick(self.rng, {"cross": 2, "tangential": 1})
+        assert section == "cross" or section == "tangential"
+        scale = WORKING_UM_PER_PX[section] * float(np.exp(np.clip(self.rng.normal(0, 0.2), -0.45, 0.4)))
+        return self._sample(section, scale, KNOWN[section])
+
+    def surveyed(self) -> Sample:
+        """Any kind of picture at any scale, with only its kind, direction and scale."""
+        rng, kind = self.rng, pick(self.rng, SURVEY_ODDS)
+        if kind == "other":
+            image = self._perhaps_grey(clutter((CROP_PX, CROP_PX), rng))
+            return Sample(image, np.zeros(image.shape[:2], np.uint16), (), kind)
+        wide = kind in KNOWN or rng.random() < 0.4
+        return self._sample(kind, between(rng, 0.7, 10) if wide else between(rng, 2, 7), ())
+
+    def _sample(self, kind: Kind, um_per_px: float, known: tuple[str, ...]) -> Sample:
+        rng = self.rng
+        lightings: dict[Kind, Lighting] = {"end grain": "reflected", "electron": "electron"}
+        drawing = self._drawing("cross" if kind in lightings else kind)
+        height, width = np.array(drawing.matter.shape) * drawing.um_per_px
+        margin = min(0.5, 0.55 * CROP_PX * um_per_px / width)
+        squared = rng.random() < 0.6  # Most people set the rays along an edge of the frame.
+        view = View(
+            (CROP_PX, CROP_PX),
+            um_per_px,
+            (width * rng.uniform(margin, 1 - margin), height * rng.uniform(margin, 1 - margin)),
+            90 * int(rng.integers(4)) + rng.normal(0, 5) if squared else rng.uniform(0, 360),
+            1 / (CROP_PX * um_per_px * between(rng, 0.9, 6))
+            if kind == "cross" and rng.random() < 0.15
+            else 0,
+            rng.lognormal(0, 0.08),
+        )
+        coarse = between(rng, 2.5, 9.5) if rng.random() < 0.85 else between(rng, 8, 15)
+        sensor = between(rng, 5, 16) if kind == "end grain" else coarse if rng.random() < 0.62 else 0
+        shot = photograph(
+            drawing, view, rng, lighting=lightings.get(kind, "transmitted"), sensor_um_per_px=sensor
+        )
+        image = self._perhaps_grey(
+            shot.image, 1 if kind == "electron" else 0.08 if kind == "end grain" else 0.45
+        )
+        return Sample(
+            image, shot.truth, known, kind, None if kind == "radial" else shot.ray_angles, um_per_px
+        )
+
+    def _perhaps_grey(self, image: np.ndarray, chance: float = 0.3) -> np.ndarray:
+        if self.rng.random() < chance:
+            return cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+        return image
+
+    def _drawing(self, kind: Kind) -> Drawing:
+        rng, shelf = self.rng, self.shelves.setdefault(kind, deque(maxlen=SHELF))
+        if rng.random() < max(1 / USES, 1 - len(shelf) / 24):
+            seed = FIRST_SEED + int(rng.integers(2**40))
+            section = pick(rng, {"cross": 3, "tangential": 1}) if kind == "softwood" else kind
+            assert section == "cross" or section == "tangential" or section == "radial"
+            wood = softwood(seed) if kind == "softwood" else random_wood(seed)
+            mosaic = Mosaic((1300, 1300), 1.4) if section != "tangential" else Mosaic((950, 1200), 1.15)
+            barked = kind == "cross" and rng.random() < 0.07
+            shelf.append(
+                draw_cross(wood, mosaic, rng, bark=True) if barked else draw(wood, section, mosaic, rng)
+            )
+        return shelf[int(rng.integers(len(shelf)))]
