@@ -1,1 +1,40 @@
-"""Identifies timber from micrographs of wood thin sections, and shows why."""
+"""Identifies timber from micrographs of wood thin sections, and shows why.
+
+Each command is a function here, and loads its libraries only when it is first used.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from xylokey.errors import InputError as InputError
+
+_PUBLIC = {
+    "identify": "xylokey.api",
+    "measure": "xylokey.api",
+    "verify": "xylokey.api",
+    "Verification": "xylokey.api",
+    "Result": "xylokey.pipeline",
+    "ScaleConflictError": "xylokey.pipeline",
+    "demo": "xylokey.demonstration",
+    "search": "xylokey.taxa",
+}
+
+if TYPE_CHECKING:
+    from xylokey.api import Verification as Verification
+    from xylokey.api import identify as identify
+    from xylokey.api import measure as measure
+    from xylokey.api import verify as verify
+    from xylokey.demonstration import demo as demo
+    from xylokey.pipeline import Result as Result
+    from xylokey.pipeline import ScaleConflictError as ScaleConflictError
+    from xylokey.taxa import search as search
+else:
+    __all__ = ["InputError", *_PUBLIC]
+
+    def __getattr__(name: str) -> object:
+        if name not in _PUBLIC:
+            raise AttributeError(f"module 'xylokey' has no attribute {name!r}")
+        return getattr(import_module(_PUBLIC[name]), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,22 @@
+"""Puts the stages in order for one specimen, and reconciles its scales."""
+
+from xylokey.pipeline.bench import Bench
+from xylokey.pipeline.detectors import GIVEN, load_detector
+from xylokey.pipeline.images import ExaminedImage, Progress, image_key, silent
+from xylokey.pipeline.result import Result, observation
+from xylokey.pipeline.scales import ScaleConflictError
+from xylokey.pipeline.specimen import examine_specimen
+
+__all__ = [
+    "GIVEN",
+    "Bench",
+    "ExaminedImage",
+    "Progress",
+    "Result",
+    "ScaleConflictError",
+    "examine_specimen",
+    "image_key",
+    "load_detector",
+    "observation",
+    "silent",
+]

@@ -1,0 +1,45 @@
+"""Chooses what finds the outlines: the shipped segmenter, a lab's own, YOLO, or outlines that were given."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from xylokey.annotations import leave_out
+from xylokey.case import Detection
+from xylokey.pipeline.images import Plan, image_key
+from xylokey.segmentation import Detector, Outline, Section, Segmenter
+
+GIVEN = "given outlines"
+"""Stands in the record where a detector's fingerprint would."""
+
+
+def load_detector(segmenter: str | Path | None = None) -> Detector:
+    """The shipped segmenter, the one in a folder that `segmenter train` wrote, or YOLO weights (`.pt`)."""
+    if segmenter and Path(segmenter).suffix.lower() == ".pt":
+        from xylokey.segmentation.yolo import YoloDetector
+
+        return YoloDetector(Path(segmenter))
+    return Segmenter(Path(segmenter) if segmenter else None)
+
+
+def detect(plan: Plan, detector: Detector) -> Detection:
+    micrograph = plan.micrograph
+    found = detector(micrograph.pixels, um_per_px=plan.um_per_px, section=plan.section)
+    if found.section in ("cross", "tangential"):
+        found = replace(found, outlines=leave_out(found.outlines, micrograph.left_out))
+    return Detection(found, detector.fingerprint, image_key(micrograph))
+
+
+def adopt(plan: Plan, outlines: Sequence[Outline], detector: Detector) -> Detection:
+    """Given outlines in place of the detector's. It still supplies plane, directions and cells."""
+    micrograph, layers = plan.micrograph, frozenset(outline.layer for outline in outlines)
+    section: Section | None = plan.section or ("cross" if layers & {"vessel", "parenchyma"} else None)
+    found = detector(micrograph.pixels, um_per_px=plan.um_per_px, section=section)
+    structures = replace(
+        found,
+        section=section or ("cross" if found.section == "cross" else "tangential"),
+        outlines=leave_out(outlines, micrograph.left_out),
+        surveyed=layers | {"excluded"},
+        declined=None,
+    )
+    return Detection(structures, GIVEN, image_key(micrograph))

@@ -1,0 +1,16 @@
+"""What the reports say, as plain text in lists and dictionaries.
+
+The HTML report, the PDF, the terminal and the review app only lay this out, so they cannot disagree.
+"""
+
+from typing import Any
+
+from xylokey.pipeline import Result
+from xylokey.report.content.observations import observations
+from xylokey.report.content.opinion import opinion
+from xylokey.report.content.record import record
+
+
+def report_content(result: Result) -> dict[str, Any]:
+    identification = result.identification
+    return observations(result) | record(result) | {"opinion": identification and opinion(identification)}

@@ -1,0 +1,25 @@
+"""`report.html`: one file with no script, which fetches nothing."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+
+def report_html(content: Mapping[str, Any], pictures: Mapping[str, bytes]) -> str:
+    """`pictures` are the JPEG and PNG files that `content` names."""
+
+    def embedded(name: str) -> str:
+        kind = "png" if name.endswith(".png") else "jpeg"
+        return f"data:image/{kind};base64,{b64encode(pictures[name]).decode()}"
+
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["embedded"] = embedded
+    return templates.get_template("report.html").render(content)

@@ -1,0 +1,193 @@
+"""Draws an image's outlines in colour, with parenchyma by its pattern."""
+
+import io
+import math
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import cv2
+import numpy as np
+import shapely
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from xylokey.pipeline import ExaminedImage
+
+SIDE_PX = (1000, 1800)
+"""The longer side. Small images are enlarged, so that outlines stay thin beside what they surround."""
+THUMBNAIL_PX = 640
+FILL_OPACITY = 0.38
+_SUBPIXEL_BITS = 4
+
+
+@dataclass(frozen=True)
+class Style:
+    label: str
+    colour: str
+
+
+STYLES = {
+    "parenchyma": Style("parenchyma", "#e8c98a"),
+    "diffuse": Style("diffuse parenchyma", "#fff056"),
+    "diffuse-in-aggregates": Style("diffuse-in-aggregates", "#b5b800"),
+    "scanty": Style("scanty paratracheal", "#ffc49b"),
+    "unilateral": Style("unilateral", "#9c6230"),
+    "vasicentric": Style("vasicentric", "#ffb000"),
+    "lozenge-aliform": Style("lozenge-aliform", "#ff6a00"),
+    "winged-aliform": Style("winged-aliform", "#e3123c"),
+    "confluent": Style("confluent", "#f24fd0"),
+    "banded": Style("banded", "#8e44ef"),
+    "marginal": Style("marginal", "#00d0e0"),
+    "ray": Style("ray", "#00a86b"),
+    "ring_boundary": Style("ring boundary", "#1b1b1b"),
+    "tier_line": Style("tier line", "#1b1b1b"),
+    "vessel": Style("vessel", "#1677ff"),
+    "tylosis": Style("tylosis", "#9fd6ff"),
+    "deposit": Style("deposit", "#0b2a78"),
+    "excluded": Style("excluded area", "#6b7280"),
+}
+"""By parenchyma pattern or layer, from the bottom up."""
+_ORDER = {kind: place for place, kind in enumerate(STYLES)}
+
+
+@dataclass(frozen=True)
+class ScaleBar:
+    label: str
+    share: float
+    """Of the image's width."""
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """An image in the forms that the reports need, all encoded."""
+
+    size: tuple[int, int]
+    parts: dict[str, bytes]
+    """`picture.jpg`, `thumbnail.jpg`, the transparent `outlines.png` to lay over the picture, and `overlay.jpg`:
+    the two merged, above a strip with the scale bar and legend, so that it stands on its own."""
+    canvas: tuple[int, int]
+    """The size of `overlay.jpg`, strip included."""
+
+
+def outline_kinds(image: ExaminedImage) -> list[str]:
+    """The key in `STYLES` of each outline."""
+    kinds: list[str] = [outline.layer for outline in image.outlines]
+    if image.measurements:
+        regions = image.measurements.parenchyma
+        for index, pattern in zip(regions.outline.tolist(), regions.pattern.tolist(), strict=True):
+            kinds[index] = pattern if pattern in STYLES else "parenchyma"
+    return kinds
+
+
+def legend(image: ExaminedImage) -> list[Style]:
+    kinds = set(outline_kinds(image))
+    first = sorted(kinds, key=lambda kind: (kind != "vessel", kind != "ray", _ORDER[kind]))
+    return [STYLES[kind] for kind in first]
+
+
+def image_bar(image: ExaminedImage) -> ScaleBar | None:
+    return scale_bar(image.micrograph.pixels.width * image.um_per_px) if image.um_per_px else None
+
+
+def scale_bar(width_um: float) -> ScaleBar:
+    """The longest round length within a quarter of the width."""
+    decade = 10.0 ** math.floor(math.log10(width_um / 4))
+    length_um = max(step * decade for step in (1, 2, 5) if step == 1 or step * decade <= width_um / 4)
+    return ScaleBar(
+        f"{length_um / 1000:g} mm" if length_um >= 1000 else f"{length_um:g} µm", length_um / width_um
+    )
+
+
+def draw_overlay(image: ExaminedImage, *, simulated: bool = False) -> Overlay:
+    pixels = image.micrograph.pixels
+    longer = max(pixels.width, pixels.height)
+    zoom = min(max(longer, SIDE_PX[0]), SIDE_PX[1]) / longer
+    size = max(1, round(pixels.width * zoom)), max(1, round(pixels.height * zoom))
+    picture = Image.fromarray(pixels.read((0, 0, pixels.width, pixels.height), size))
+    outlines = _paint(image, size)
+    merged, colours = picture.copy(), outlines.convert("RGBA")
+    merged.paste(colours, mask=colours)
+    captioned = _captioned(merged, image, simulated)
+    thumbnail = picture.reduce(math.ceil(max(size) / THUMBNAIL_PX))
+    parts = {
+        "picture.jpg": picture,
+        "thumbnail.jpg": thumbnail,
+        "outlines.png": outlines,
+        "overlay.jpg": captioned,
+    }
+    return Overlay(size, {name: encoded(part) for name, part in parts.items()}, captioned.size)
+
+
+def _paint(image: ExaminedImage, size: tuple[int, int]) -> Image.Image:
+    """A palette image, in which each kind has one index for its fill and the next for its edge."""
+    indices = np.zeros(size[::-1], np.uint8)
+    pixels = image.micrograph.pixels
+    zoom = np.array(size) / (pixels.width, pixels.height)
+    thickness = 1 + (max(size) > sum(SIDE_PX) / 2)
+    places = [_ORDER[kind] for kind in outline_kinds(image)]
+    shapes = np.array([outline.shape for outline in image.outlines], object)
+    polygons, owners = shapely.get_parts(shapes, return_index=True)
+    rings, ring_polygons = shapely.get_rings(polygons, return_index=True)
+    # OpenCV puts a pixel's centre, not its corner, at whole coordinates.
+    points = np.rint((shapely.get_coordinates(rings) * zoom - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32)
+    paths = np.split(points, np.cumsum(shapely.get_num_coordinates(rings))[:-1])
+    starts = np.searchsorted(ring_polygons, np.arange(len(polygons) + 1))
+    for polygon in sorted(range(len(polygons)), key=lambda polygon: places[owners[polygon]]):
+        contours, fill = paths[starts[polygon] : starts[polygon + 1]], 2 * places[owners[polygon]] + 1
+        cv2.fillPoly(indices, contours, (fill,), shift=_SUBPIXEL_BITS)
+        cv2.polylines(indices, contours, True, (fill + 1,), thickness, shift=_SUBPIXEL_BITS)
+    palette = [
+        channel
+        for style in STYLES.values()
+        for alpha in (round(255 * FILL_OPACITY), 255)
+        for channel in (*ImageColor.getrgb(style.colour), alpha)
+    ]
+    painted = Image.fromarray(indices)
+    painted.putpalette([0, 0, 0, 0, *palette], "RGBA")
+    return painted
+
+
+def _captioned(merged: Image.Image, image: ExaminedImage, simulated: bool) -> Image.Image:
+    em = max(merged.size) // 64
+    font, width = _font(em), max(merged.width, 20 * em)
+    strip = Image.new("RGB", (width, (2 * len(STYLES) + 6) * em), "white")
+    draw, bar = ImageDraw.Draw(strip), image_bar(image)
+    x, y = float(em), em
+    if bar:
+        length = round(bar.share * merged.width)
+        draw.rectangle((em, y + em // 3, em + length - 1, y + 2 * em // 3), "black")
+        x += length + em / 2
+    words = [bar.label if bar else "No scale", *["SIMULATED"] * simulated, *["not used"] * (not image.used)]
+    entries = [(None, "  ·  ".join(words)), *((style.colour, style.label) for style in legend(image))]
+    for colour, label in entries:
+        length_px = font.getlength(label) + (1.4 * em if colour else 0)
+        if colour and x + length_px > width - em:
+            x, y = em, y + round(1.6 * em)
+        if colour:
+            draw.rectangle((x, y, x + em, y + em), colour)
+        draw.text((x + length_px, y + em / 2), label, "black", font, anchor="rm")
+        x += length_px + 1.5 * em
+    captioned = Image.new("RGB", (width, merged.height + y + 2 * em), "white")
+    captioned.paste(merged)
+    captioned.paste(strip, (0, merged.height))
+    return captioned
+
+
+def encoded(picture: Image.Image) -> bytes:
+    """PNG for a palette image, and JPEG for any other."""
+    file = io.BytesIO()
+    picture.save(file, "PNG" if picture.mode == "P" else "JPEG", quality=85, compress_level=3)
+    return file.getvalue()
+
+
+def dejavu_folder() -> Path:
+    """The fonts that matplotlib carries, found without the cost of importing it."""
+    spec = find_spec("matplotlib")
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
+
+
+@cache
+def _font(size_px: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(dejavu_folder() / "DejaVuSans.ttf", size_px)

@@ -1,0 +1,78 @@
+"""Writes every file that is derived from a result."""
+
+import hashlib
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from xylokey.annotations import AnnotatedImage, write_coco
+from xylokey.pipeline import Progress, Result, silent
+from xylokey.report.comparisons import comparisons
+from xylokey.report.content import report_content
+from xylokey.report.document import result_document
+from xylokey.report.html import report_html
+from xylokey.report.overlays import Overlay, draw_overlay
+from xylokey.report.pdf import write_pdf
+from xylokey.report.tables import write_tables
+
+MOST_PICTURES = 60
+"""Past this a report is too heavy to open or print. Every image still has its file in `overlays`."""
+DRAWING_THREADS = 2
+"""Resampling and encoding release the interpreter's lock. More would crowd the cache of decoded images."""
+
+
+def render_result(result: Result, folder: Path, *, progress: Progress = silent) -> None:
+    """Fill an empty folder with JSON, tables, overlays and the two reports."""
+    overlays = _write_overlays(result, folder / "overlays", progress)
+    progress("Writing the reports", 0, 1)
+    document = json.dumps(result_document(result), indent=1, ensure_ascii=False).encode() + b"\n"
+    content = report_content(result)
+    content["versions"].insert(0, ["SHA-256 of result.json", hashlib.sha256(document).hexdigest()])
+    content["comparisons"], pictures = comparisons(result)
+    for image in content["images"]:
+        image["pictures"] = None
+        if overlay := overlays.get(image["id"]):
+            names = {part: f"image-{image['id']}-{part}" for part in overlay.parts}
+            pictures |= {names[part]: encoded for part, encoded in overlay.parts.items()}
+            image["pictures"] = {"size": overlay.size, "canvas": overlay.canvas, **names}
+    with ThreadPoolExecutor(1) as typesetter:
+        pdf = typesetter.submit(write_pdf, folder / "report.pdf", content, pictures, result.time)
+        (folder / "result.json").write_bytes(document)
+        write_coco(folder / "annotations.json", annotated_images(result))
+        write_tables(result, folder / "tables")
+        (folder / "report.html").write_bytes(report_html(content, pictures).encode())
+        pdf.result()
+
+
+def annotated_images(result: Result) -> list[AnnotatedImage]:
+    return [
+        AnnotatedImage(
+            each.path, each.pixels.width, each.pixels.height, image.outlines, each.sha256, each.scene
+        )
+        for image in result.images
+        for each in [image.micrograph]
+    ]
+
+
+def _write_overlays(result: Result, folder: Path, progress: Progress) -> dict[int, Overlay]:
+    """Returns, by image id, those that the reports show: used images before others."""
+    folder.mkdir()
+    ids = range(1, len(result.images) + 1)
+    shown = set(sorted(ids, key=lambda number: not result.images[number - 1].used)[:MOST_PICTURES])
+
+    def write(number: int) -> Overlay | None:
+        image = result.images[number - 1]
+        overlay = draw_overlay(image, simulated=result.case.settings.simulated)
+        # ASCII alone survives every zip tool and file system, so that the record's hashes still find the file.
+        stem = "-".join([f"{number:02}", *re.findall(r"\w+", image.micrograph.file.stem[:40], re.ASCII)])
+        (folder / f"{stem}.jpg").write_bytes(overlay.parts["overlay.jpg"])
+        return overlay if number in shown else None
+
+    overlays = {}
+    with ThreadPoolExecutor(DRAWING_THREADS) as pool:
+        for number, overlay in zip(ids, pool.map(write, ids), strict=True):
+            progress("Drawing overlays", number, len(ids))
+            if overlay:
+                overlays[number] = overlay
+    return overlays
