@@ -4,7 +4,7 @@ from xylokey.taxa.cites import CITES_DATE, CITES_NOTICE, LISTINGS, Listing, list
 from xylokey.taxa.codes import CLASS_SETS, CODES, Code
 from xylokey.taxa.descriptions import Description
 from xylokey.taxa.key import Match, parse_features, search, search_string
-from xylokey.taxa.lookup import Names
+from xylokey.taxa.lookup import INSEPARABLE, MONOTYPIC, Names
 from xylokey.taxa.names import Taxon, genus_of, scientific_name
 from xylokey.taxa.reference import Reference, load_reference
 
@@ -13,7 +13,9 @@ __all__ = [
     "CITES_NOTICE",
     "CLASS_SETS",
     "CODES",
+    "INSEPARABLE",
     "LISTINGS",
+    "MONOTYPIC",
     "Code",
     "Description",
     "Listing",

@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -33,6 +34,7 @@ class Code:
         return f"{self.number} {self.name}"
 
 
+@cache
 def read_data(name: str) -> dict[str, Any]:
     """One of the tables that the package carries."""
     return tomllib.loads((files("xylokey.taxa") / "data" / f"{name}.toml").read_text(encoding="utf-8"))

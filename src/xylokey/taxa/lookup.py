@@ -10,8 +10,14 @@ from xylokey.taxa.codes import read_data
 from xylokey.taxa.names import Taxon, fold, genus_of, scientific_name, species_of
 from xylokey.taxa.reference import load_reference, synonyms
 
+INSEPARABLE = frozenset(read_data("names")["inseparable"])
+"""Genera whose species wood anatomy does not tell apart."""
+MONOTYPIC: dict[str, str] = {genus_of(name): name for name in read_data("names")["monotypic"]}
+"""Genera that have one species."""
+
 _SLIP = 0.93
 """A name this like a known one is taken for a slip of a letter or two, not for another species."""
+_RESEMBLANCE = 0.4
 
 
 @cache
@@ -67,22 +73,24 @@ class Names:
     def resolve(self, text: str) -> tuple[str, ...]:
         """Like `find`, but it accepts any species of a known genus, and refuses what is unknown or ambiguous.
 
-        Documents often give two names, as in "Sapele (Entandrophragma cylindricum)". The bracketed one counts
-        where it is known.
+        Documents often give two names, as in "Mahogany (Khaya ivorensis)". The scientific one counts.
         """
         outer, _, inner = text.partition("(")
-        name = scientific_name(text)
-        found = self.find(text) or self.find(inner.rstrip(") ")) or self.find(outer)
-        if name and name.endswith(" spp."):
-            found = self.find(inner.rstrip(") ")) or found
-        if not found and name and self.find(genus_of(name)) == (f"{genus_of(name)} spp.",):
-            found = () if self._nearest(name, _SLIP) else (name,)
+        parts = (text, inner.partition(")")[0], outer)
+        found = next(filter(None, (*map(self._scientific, parts), *map(self.find, parts))), ())
         if not found:
-            nearest = self._nearest(name if name and not name.endswith(" spp.") else text, 0.0)
-            raise InputError(f"the name {text!r} is unknown. The nearest are: {', '.join(nearest)}")
+            nearest = self._nearest(text, _RESEMBLANCE)
+            cure = f"The nearest are: {', '.join(nearest)}" if nearest else "Give a scientific name"
+            raise InputError(f"the name {text!r} is unknown. {cure}")
         if len({genus_of(taxon) for taxon in found}) > 1:
             raise InputError(f"the name {text!r} is ambiguous. Give one of: {', '.join(found)}")
         return found
+
+    def _scientific(self, text: str) -> tuple[str, ...]:
+        name = scientific_name(text)
+        if name is None or not (name in synonyms() or fold(f"{genus_of(name)} spp.") in self._meanings):
+            return ()
+        return self.find(text) or (() if self._nearest(name, _SLIP) else (name,))
 
     def _nearest(self, text: str, cutoff: float) -> list[str]:
         keys = difflib.get_close_matches(fold(text)[:100], self._spellings, n=4, cutoff=cutoff)

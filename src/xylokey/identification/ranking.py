@@ -1,0 +1,139 @@
+"""Weighs all the evidence for every hypothesis: described and learned taxa rank together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from xylokey.anatomy import TRAITS
+from xylokey.identification.calibration import Odds, species_priors
+from xylokey.identification.described import weigh_features
+from xylokey.identification.field import OUTSIDE, Field, assemble
+from xylokey.identification.model import Model
+from xylokey.identification.observation import Reading
+from xylokey.identification.records import Evidence
+from xylokey.identification.variables import Floats, Sighting, log_sum, sightings
+from xylokey.taxa import Reference
+
+EXCLUDED = np.log(1 / 100)
+"""A taxon is excluded where the evidence is this much less likely for it than for the best."""
+UNMEASURED_DOUBT = np.log(5)
+"""The most that a match with a learned species counts towards excluding a taxon that was never measured."""
+SUREST = np.log(1000)
+"""No collection can show that a wood is not a look-alike which it lacks, so those odds go no higher."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    field: Field
+    model: Model | None
+    reading: Reading
+    seen: list[Sighting]
+    weights: Floats
+    """(rows, sightings), by the descriptions."""
+    scores: Floats
+    """Each row's log likelihood ratio."""
+    outside_score: float
+    standing: Floats
+    """The scores less the best, with the benefit of the doubt to taxa that could not be compared as closely."""
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        masses = np.log(self.field.priors) + self.scores
+        return np.asarray(np.exp(masses - np.logaddexp(log_sum(masses), np.log(OUTSIDE) + self.outside_score)))
+
+    @cached_property
+    def genus_probabilities(self) -> Floats:
+        return self.field.by_genus(self.probabilities)
+
+    @property
+    def outside_probability(self) -> float:
+        return max(1 - float(self.probabilities.sum()), 0)
+
+    @cached_property
+    def candidates(self) -> list[int]:
+        """The rows that can be named, best first. The paper's method names only what it has learned."""
+        named = self.field.learned if self.model and self.model.method == "codes" else self.field.named
+        return [int(row) for row in np.argsort(-self.probabilities, kind="stable") if named[row]]
+
+    @cached_property
+    def genera(self) -> list[int]:
+        """The candidates' places in `Field.genera`, best first."""
+        named = set(self.field.genus[self.candidates])
+        return [int(place) for place in np.argsort(-self.genus_probabilities, kind="stable") if place in named]
+
+    def evidence(self, row: int) -> list[Evidence]:
+        """Shares that add up to the row's score, strongest support first."""
+        by_model = self.model if self.field.learned[row] else None
+        shares = [each for each in self.described(row) if each.source == "examiner" or not by_model]
+        if by_model:
+            power = by_model.calibration(self.reading).power
+            measured = by_model.comparer.explain(self.reading, self.field.taxa[row].name)
+            shares += [replace(each, weight=power * each.weight) for each in measured]
+        if abs(rest := float(self.scores[row] - sum(each.weight for each in shares))) > 1e-9:
+            label = "Learned specimens against descriptions" if by_model else "Likeness to learned species of its genus"
+            shares.append(Evidence(label, (), "all measurements", "as on held-out specimens", "model", rest))
+        return sorted(shares, key=lambda each: -each.weight)
+
+    def described(self, row: int) -> list[Evidence]:
+        """What the features say, by the row's descriptions alone."""
+        return [
+            Evidence(
+                sighting.variable.label,
+                sighting.variable.codes,
+                sighting.tell(),
+                sighting.variable.tell(self.field.shares[row, list(sighting.variable.codes)]),
+                "examiner" if sighting.by_examiner else "measured",
+                float(weight),
+            )
+            for sighting, weight in zip(self.seen, self.weights[row], strict=True)
+        ]
+
+
+def rank(
+    reading: Reading, reference: Reference, model: Model | None = None, entered: Mapping[int, bool] | None = None
+) -> Ranking:
+    field = assemble(reference, tuple(model.species) if model else ())
+    seen = sightings(reading.features, entered or {})
+    reading = _as_overruled(reading, entered or {})
+    features = weigh_features(seen, field.shares, field.expected)
+    by_examiner = np.array([sighting.by_examiner for sighting in seen], bool)
+    measured, examined = (features.weights[:, chosen].sum(axis=1) for chosen in (~by_examiner, by_examiner))
+    outside = float(log_sum(np.log(field.priors / field.priors.sum()) + features.strangers))
+    described = measured + examined
+    scores, standing = described, described - described.max()
+    if model and (likeness := model.comparer.compare(reading)).compared:
+        priors = species_priors(model.comparer.species, by_genus=model.by_genus)
+        odds = model.calibration(reading).odds(likeness, priors)
+        stranger = float(log_sum(np.log(field.priors / field.priors.sum()) + features.measured_strangers))
+        scores = _with_learned(field, measured, stranger, odds) + examined
+        match = float(np.logaddexp(0, min(odds.learned, SUREST)))
+        doubt = np.where(field.learned, 3 * match, min(match, UNMEASURED_DOUBT))
+        standing = np.maximum(scores - scores.max(), standing - doubt)
+    return Ranking(field, model, reading, seen, features.weights, scores, outside, standing)
+
+
+def _with_learned(field: Field, described: Floats, outside: float, odds: Odds) -> Floats:
+    """Scores in which the learned genera together stand to all the others at the calibrated odds."""
+    masses = np.log(field.priors) + described
+    kin = field.in_learned_genus
+    others = np.logaddexp(log_sum(masses[~kin]), np.log(OUTSIDE) + outside)
+    # Those odds are for a learned genus against a look-alike. Where look-alikes outnumber the learned genera,
+    # as when little was seen, every genus keeps its equal prior instead.
+    best = masses.max() + np.log(field.by_genus(np.exp(masses - masses.max())).max())
+    anchor = min(others, best + np.log(len(set(field.genus[kin])))) - max(odds.learned - SUREST, 0)
+    masses[field.learned] = anchor + odds.own
+    for genus in set(field.genus[kin]):
+        rest = (field.genus == genus) & ~field.learned
+        relatives = anchor + log_sum(odds.congener[field.genus[field.learned] == genus])
+        # A relative may be like the learned species, or only like its own description.
+        masses[rest] = np.logaddexp(masses[rest], relatives + masses[rest] - log_sum(masses[rest]))
+    return np.asarray(masses - np.log(field.priors))
+
+
+def _as_overruled(reading: Reading, entered: Mapping[int, bool]) -> Reading:
+    """Where the examiner contradicts a measured feature, the figures behind it no longer count."""
+    wrong = {code for code, present in entered.items() if abs(reading.features.get(code, present) - present) > 0.5}
+    traits = {name: v for name, v in reading.traits.items() if name in TRAITS and wrong.isdisjoint(TRAITS[name].codes)}
+    return replace(reading, traits=traits)
