@@ -1,0 +1,128 @@
+"""The addresses of one case. The app puts its `Desk` in place of its name."""
+
+from flask import Blueprint, Response, current_app, jsonify, request, send_file
+from pydantic_core import to_json
+from werkzeug.exceptions import NotFound
+
+from xylokey.case import OutlineEdit, StaleError
+from xylokey.pipeline import ExaminedImage, Result
+from xylokey.review import objects, tiles
+from xylokey.review.changes import Change
+from xylokey.review.comparison import candidate_named, compare
+from xylokey.review.desk import Desk, revision
+from xylokey.review.exports import export, inside
+from xylokey.review.outlines import drawn_id, machine_outlines
+from xylokey.review.state import page_state
+from xylokey.review.uploads import add_images
+
+routes = Blueprint("case", __name__, url_prefix="/cases/<desk>")
+
+
+@routes.get("/")
+def page(desk: Desk) -> Response:
+    return current_app.send_static_file("case.html")
+
+
+@routes.get("/state")
+def state(desk: Desk) -> Response:
+    with desk.turn() as (_, result):
+        return _state(desk, result)
+
+
+@routes.get("/status")
+def status(desk: Desk) -> Response:
+    return jsonify(progress=desk.progress)
+
+
+@routes.post("/images")
+def upload(desk: Desk) -> Response:
+    refusals = add_images(desk, request.files.getlist("images"))
+    with desk.turn() as (_, result):
+        return _state(desk, result, refusals=refusals)
+
+
+@routes.post("/edits")
+def edit(desk: Desk) -> Response:
+    change = Change.model_validate_json(request.get_data())
+    result = desk.correct(change.revision, change.edit_of)
+    made = result.corrections[-1].edit
+    added = made.added if isinstance(made, OutlineEdit) else ()
+    return _state(desk, result, added=[drawn_id(each.outline) for each in added])
+
+
+@routes.post("/leave")
+def leave(desk: Desk) -> Response:
+    desk.close()
+    return jsonify()
+
+
+@routes.post("/exports/<name>")
+def download(desk: Desk, name: str) -> Response:
+    with desk.turn() as (_, result):
+        if request.args.get("revision", revision(result)) != revision(result):
+            raise StaleError
+        return send_file(export(desk, name), as_attachment=True, download_name=name)
+
+
+@routes.get("/images/<int:number>/thumbnail")
+def thumbnail(desk: Desk, number: int) -> Response:
+    return Response(tiles.thumbnail(_image(desk, number).micrograph), mimetype="image/jpeg")
+
+
+@routes.get("/images/<int:number>/tiles/<int:level>/<int:column>/<int:row>")
+def tile(desk: Desk, number: int, level: int, column: int, row: int) -> Response:
+    return Response(tiles.tile(_image(desk, number).micrograph, level, column, row), mimetype="image/jpeg")
+
+
+@routes.get("/images/<int:number>/outlines")
+def outlines(desk: Desk, number: int) -> Response:
+    return Response(to_json(machine_outlines(_image(desk, number))), mimetype="application/json")
+
+
+@routes.get("/images/<int:number>/outlines/<int:key>")
+def outline(desk: Desk, number: int, key: int) -> Response:
+    return jsonify(objects.describe(_image(desk, number), key))
+
+
+@routes.get("/objects/feature/<int:code>")
+def feature_objects(desk: Desk, code: int) -> Response:
+    return jsonify(objects.behind_feature(desk.latest(), code))
+
+
+@routes.get("/objects/measurement/<key>")
+def measurement_objects(desk: Desk, key: str) -> Response:
+    return jsonify(objects.behind_measurement(desk.latest(), key, request.args.get("bar", type=int)))
+
+
+@routes.get("/objects/least-certain")
+def least_certain_objects(desk: Desk) -> Response:
+    return jsonify(objects.least_certain(desk.latest(), request.args.getlist("layer")))
+
+
+@routes.get("/comparison")
+def comparison(desk: Desk) -> Response:
+    with desk.turn() as (bench, result):
+        first, second = (candidate_named(result, request.args[side]) for side in ("first", "second"))
+        return jsonify(compare(first, second, bench.reference))
+
+
+@routes.get("/reference-images/<int:place>")
+def reference_image(desk: Desk, place: int) -> Response:
+    result = desk.latest()
+    images = candidate_named(result, request.args["taxon"]).images
+    if not (result.model_folder and place < len(images)):
+        raise NotFound("The model has no such picture")
+    return Response(inside(result.model_folder, images[place].path).read_bytes(), mimetype="image/jpeg")
+
+
+def _state(desk: Desk, result: Result, **more: object) -> Response:
+    shown = page_state(result, request.args.get("image", 1, type=int))
+    path = desk.folder.path
+    return jsonify(**shown, name=path.name, folder=str(path), alterations=desk.alterations, **more)
+
+
+def _image(desk: Desk, number: int) -> ExaminedImage:
+    images = desk.latest().images
+    if not 1 <= number <= len(images):
+        raise NotFound("The case has no such image")
+    return images[number - 1]
