@@ -6,9 +6,13 @@ from typing import Any
 from xylokey.errors import InputError
 
 
+class MissingExtraError(InputError):
+    """An optional extra is not installed."""
+
+
 def import_extra(module: str, extra: str, purpose: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
         cure = f'In xylokey\'s folder, run: pip install ".[{extra}]"'
-        raise InputError(f"{purpose} needs the extra {extra} ({error}). {cure}") from error
+        raise MissingExtraError(f"{purpose} needs the extra {extra} ({error}). {cure}") from error

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from shapely import Polygon, affinity
 
 from xylokey.imaging.masks import Area, area_of, trace
-from xylokey.imaging.pixels import fitted
+from xylokey.imaging.pixels import fitted, overview
 from xylokey.imaging.stored import StoredPixels
 
 _ALPHA_PX = 2048
@@ -35,11 +35,14 @@ def margins(pixels: StoredPixels) -> Area:
 
 
 def _black_corners(pixels: StoredPixels) -> NDArray[np.bool_]:
-    grey = pixels.read((0, 0, pixels.width, pixels.height), fitted(pixels, _CORNERS_PX), grey=True)
+    # A look at the corners alone spares most images a whole reading.
+    side = min(_THINNEST_PX, pixels.width, pixels.height)
+    boxes = [(x, y, x + side, y + side) for x in (0, pixels.width - side) for y in (0, pixels.height - side)]
+    if all(pixels.read(box, (side, side), grey=True).mean() > _BLACK * 255 for box in boxes):
+        return np.zeros((1, 1), bool)
+    grey = overview(pixels, _CORNERS_PX, grey=True)
     black = grey <= _BLACK * np.percentile(grey, 99)
     corners = np.ix_([0, -1], [0, -1])
-    if not black[corners].any():
-        return np.zeros_like(black)
     thick = cv2.morphologyEx(black.view(np.uint8), cv2.MORPH_OPEN, np.ones((_THINNEST_PX,) * 2, np.uint8))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(thick)
     large = stats[:, cv2.CC_STAT_AREA] >= _SMALLEST_CORNER * grey.size

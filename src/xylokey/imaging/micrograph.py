@@ -4,15 +4,22 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import shapely
 from shapely import MultiPolygon, Polygon
 
+from xylokey.imaging.extras import MissingExtraError
 from xylokey.imaging.formats import read_scenes
 from xylokey.imaging.listing import Entry, Section
+from xylokey.imaging.masks import area_of
 from xylokey.imaging.planes import reading
 from xylokey.imaging.profiles import Profile
 from xylokey.imaging.scales import Scale
 from xylokey.imaging.stored import StoredPixels
+
+if TYPE_CHECKING:
+    from xylokey.imaging.bars import Bar
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +50,14 @@ class Micrograph:
     @property
     def notes(self) -> tuple[str, ...]:
         """What in the file was passed over."""
-        return self.pixels.scene.notes
+        return self.pixels.scene.notes + self._bar_reading[1]
 
     @cached_property
     def left_out(self) -> Polygon | MultiPolygon:
         """What is no tissue, whatever it looks like: transparency, black corners and a burnt-in bar."""
         from xylokey.imaging.margins import margins
 
-        return margins(self.pixels)
+        return area_of(shapely.union_all([margins(self.pixels), *(bar.covered for bar in self._bars)]))
 
     def scales(self, typed: float | None = None, profile: Profile | None = None) -> tuple[Scale, ...]:
         """Every figure on offer, in order of precedence. They may disagree."""
@@ -59,8 +66,28 @@ class Micrograph:
             self.table_scale,
             profile.scale_for(self.pixels, self.name) if profile else None,
             self.metadata_scale,
+            self._bar_reading[0],
         )
         return tuple(scale for scale in offered if scale)
+
+    @cached_property
+    def _bars(self) -> "list[Bar]":
+        from xylokey.imaging.bars import find_bars
+
+        return find_bars(self.pixels)
+
+    @cached_property
+    def _bar_reading(self) -> tuple[Scale | None, tuple[str, ...]]:
+        """The scale on a burnt-in bar, or a note of why it was not read."""
+        from xylokey.imaging.bar_labels import bar_scale
+
+        bars = self._bars
+        try:
+            scale = bar_scale(bars)
+        except MissingExtraError as error:
+            return None, (f"What looks like a scale bar is left out of the tissue, but {error}",)
+        unread = "What looks like a scale bar is left out of the tissue, but could not be read with certainty."
+        return scale, (unread,) * bool(bars and not scale)
 
 
 def open_image(source: Entry | str | Path) -> tuple[Micrograph, ...]:

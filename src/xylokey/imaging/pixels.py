@@ -88,6 +88,12 @@ def resample(
         pieces = [resample(fetch, extent, *half, grey=grey) for half in halves]
         return np.concatenate(pieces, axis=int(width > height))
 
+    if (left % 1, top % 1, right - left, bottom - top) == (0, 0, width, height):
+        source = fetch((slice(int(top), int(bottom)), slice(int(left), int(right))))
+        if grey == (source.ndim == 2):
+            return np.ascontiguousarray(source)
+        return np.asarray(cv2.cvtColor(source, cv2.COLOR_RGB2GRAY if grey else cv2.COLOR_GRAY2RGB), np.uint8)
+
     # Averaging blocks first is many times faster than one wide filter. The blocks are aligned with the image,
     # not with the box, so that tiles equal the whole.
     shrinks = (right - left) / width, (bottom - top) / height

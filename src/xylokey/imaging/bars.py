@@ -1,0 +1,203 @@
+"""Finds burnt-in scale bars by their shape: straight, square-ended strokes of pure ink near an edge."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from xylokey.imaging.pixels import Pixels, overview
+
+Picture = NDArray[np.uint8]
+"""RGB, in which the strokes that are looked for lie level."""
+
+_SEARCHED_PX = 6144
+"""Camera frames are searched whole, so that a line one pixel thick stays pure. Slides are reduced."""
+_SHORTEST, _THICKEST, _LABEL_REACH = 0.02, 0.04, 0.08
+"""Shares of the image's longer side."""
+_SHORTEST_PX = 34
+_SLENDERNESS = 4
+_BORDER = 0.25
+"""The share of the image, at each edge, in which a bar along that edge may lie."""
+_SAMPLES = 10
+"""Of the shortest bar. Rows are searched at these points only."""
+_MOST_SEEDS = 100
+_PURE, _VIVID = 12, 60
+"""Levels of 255: how near ink is to black or white, or to a primary colour, which JPEG dulls."""
+_EVEN, _CONTRAST = 26, 45
+"""How far JPEG moves a single pixel of ink, and how far other colours are from it."""
+_BLUR_PX = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    """A level line of ink: a bar, or the rim of the box that holds one."""
+
+    rows: slice
+    columns: slice
+    ink: NDArray[np.float32]
+    distinct: bool
+    """Both ends stand out from what is behind them, so that the length is sure."""
+
+    @property
+    def length(self) -> int:
+        return int(self.columns.stop - self.columns.start)
+
+    def inked(self, colours: Picture) -> NDArray[np.bool_]:
+        return _distance(colours, self.ink) <= _EVEN
+
+    def ink_alone(self, colours: Picture, fade: float) -> Picture:
+        """Its ink in black, and other colours `fade` levels lighter for each that they are from it."""
+        faded = cv2.convertScaleAbs(_distance(colours, self.ink), alpha=fade)
+        return np.asarray(cv2.cvtColor(faded, cv2.COLOR_GRAY2RGB), np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Bar:
+    """Strokes that lie together, in a cutting of the image that is turned so that they are level."""
+
+    cutting: Picture
+    strokes: tuple[Stroke, ...]
+    zoom: float
+    """The image's pixels to one of the cutting's."""
+    covered: shapely.Polygon
+    """What the bar, its label and any box behind them may hide, in the image's pixels."""
+
+
+def find_bars(pixels: Pixels) -> list[Bar]:
+    upright = overview(pixels, _SEARCHED_PX)
+    zoom = max(pixels.width, pixels.height) / max(upright.shape[:2])
+    bars = []
+    for picture in (upright, upright.swapaxes(0, 1)):
+        strokes = sorted(_strokes(picture), key=lambda stroke: -stroke.length)
+        while strokes:
+            window = _surroundings(picture, strokes[0])
+            near = [stroke for stroke in strokes if _holds(window, stroke.rows.start, stroke.columns)]
+            strokes = [stroke for stroke in strokes if stroke not in near]
+            corners = np.concatenate([_covered(picture, stroke) for stroke in near]) * zoom
+            cutting, near = picture[window].copy(), [_within(window, stroke) for stroke in near]
+            if picture is not upright:
+                # Swapping the axes mirrors the label. Mirroring it back leaves it turned.
+                corners, cutting = corners[:, ::-1], cutting[::-1].copy()
+                near = [replace(stroke, rows=_mirrored(stroke.rows, len(cutting))) for stroke in near]
+            bars.append(Bar(cutting, tuple(near), zoom, shapely.box(*corners.min(0), *corners.max(0))))
+    return bars
+
+
+def _strokes(picture: Picture) -> list[Stroke]:
+    shortest = max(_SHORTEST_PX, round(_SHORTEST * max(picture.shape)))
+    found: list[Stroke] = []
+    for row, columns in _seeds(picture, shortest) if min(picture.shape[:2]) > shortest else ():
+        if not any(_holds((stroke.rows, stroke.columns), row, columns) for stroke in found):
+            stroke = _grown(picture, row, columns)
+            found += [stroke] if stroke and stroke.length >= shortest else []
+    return found
+
+
+def _seeds(picture: Picture, shortest: int) -> Iterator[tuple[int, slice]]:
+    """Pieces of rows that are evenly of pure ink, just below an edge. The longest come first."""
+    step, border = shortest // _SAMPLES, round(_BORDER * len(picture))
+    window = np.ones((1, shortest // step - 1), np.uint8)
+    half = (window.size - 1) // 2
+    for top in (0, len(picture) - border):
+        colours = np.ascontiguousarray(picture[top : top + border, ::step])
+        grey = cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY)
+        edge = cv2.blur(cv2.absdiff(grey, np.roll(grey, _BLUR_PX, axis=0)), window.shape[::-1])
+        seeds = (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, window) <= _EVEN) & (edge >= _EVEN)
+        seeds[seeds] = _is_ink(colours[seeds], _EVEN)
+        rows, columns = np.nonzero(np.diff(seeds, axis=1, prepend=False, append=False))
+        first, last = columns[::2], columns[1::2] - 1
+        for run in np.argsort(first - last, kind="stable")[:_MOST_SEEDS].tolist():
+            start, stop = max(0, first[run] - half) * step, (last[run] + half) * step + 1
+            yield top + int(rows[2 * run]), slice(int(start), min(int(stop), picture.shape[1]))
+
+
+def _grown(picture: Picture, row: int, seed: slice) -> Stroke | None:
+    ink = np.median(picture[row, seed], axis=0).astype(np.float32)
+    if not _is_ink(ink, _PURE):
+        return None
+    near = _widened(slice(row, row + 1), round(_THICKEST * max(picture.shape)), len(picture))
+    even = (_distance(picture[near, seed], ink) <= _EVEN).mean(axis=1) >= 0.9
+    rows = _run(even, row - near.start, near.start)
+    if rows.start < _BLUR_PX or rows.stop > len(picture) - _BLUR_PX or not even[row - near.start]:
+        return None
+    along, middle = _distance(picture[rows], ink).mean(axis=0), (seed.start + seed.stop) // 2
+    columns = _run(along <= _CONTRAST, middle)
+    length, thickness = columns.stop - columns.start, rows.stop - rows.start
+    if columns.start < _BLUR_PX or columns.stop > len(along) - _BLUR_PX or length < _SLENDERNESS * thickness:
+        return None
+    sides = _distance(picture[[rows.start - _BLUR_PX, rows.stop - 1 + _BLUR_PX], columns], ink) > _EVEN
+    ends = along[[columns.start - _BLUR_PX, columns.stop - 1 + _BLUR_PX]]
+    ends -= along[[columns.start + _BLUR_PX - 1, columns.stop - _BLUR_PX]]
+    noise = np.quantile(along[columns], 0.8)
+    # Walls and lumina waver, and fade out at their ends.
+    if sides.mean(axis=1).min() < 0.5 or noise > _EVEN * 0.6 or ends.max() < _CONTRAST + 3 * noise:
+        return None
+    # Only a tick may be as wide as the bar is thick. More ink round an end is a lumen or wall of its colour.
+    tip = min(thickness, length // 16) + _BLUR_PX
+    solid = along[columns][_BLUR_PX:-_BLUR_PX].max(initial=0) <= _PURE + 2 * noise
+    distinct = solid and ends.min() > _EVEN and sides[:, :tip].any() and sides[:, -tip:].any()
+    return Stroke(rows, columns, ink, bool(distinct)) if distinct or noise < _PURE / 2 else None
+
+
+def _surroundings(picture: Picture, stroke: Stroke) -> tuple[slice, slice]:
+    """Where its label may lie: above, below or beside it."""
+    (height, width), reach = picture.shape[:2], round(_LABEL_REACH * max(picture.shape))
+    return _widened(stroke.rows, reach, height), _widened(stroke.columns, 2 * reach, width)
+
+
+def _covered(picture: Picture, stroke: Stroke) -> NDArray[np.float64]:
+    """Two corners of a box round a stroke and what may be letters in its ink."""
+    rows, columns = _surroundings(picture, stroke)
+    inked = stroke.inked(picture[rows, columns])
+    stats = cv2.connectedComponentsWithStats(inked.view(np.uint8))[2][1:]
+    starts, sizes = stats[:, :2], stats[:, 2:4]
+    whole = ((starts > 0) & (starts + sizes < inked.shape[::-1])).all(axis=1)
+    thin = stats[:, cv2.CC_STAT_AREA] < 0.65 * sizes.prod(axis=1)
+    letters = whole & thin & (sizes[:, 1] > len(inked) / 16) & (sizes[:, 0] < 2 * sizes[:, 1])
+    ends = [(stroke.columns.start, stroke.rows.start), (stroke.columns.stop, stroke.rows.stop)]
+    points = np.concatenate([starts[letters], (starts + sizes)[letters]]) + np.array([columns.start, rows.start])
+    points = np.concatenate([points, ends])
+    # A blurred label has no pixel of pure ink, so there is always room for one.
+    pad = max(min(stroke.length / 4, len(inked) / 3), 0.7 * sizes[letters, 1].max(initial=0))
+    return np.asarray(np.clip([points.min(0) - pad, points.max(0) + pad], 0, picture.shape[1::-1]))
+
+
+def _is_ink(colours: NDArray[np.uint8] | NDArray[np.float32], within: int) -> NDArray[np.bool_]:
+    off = np.minimum(colours, 255 - colours)
+    coloured = np.ptp(colours, axis=-1) > 128
+    return np.where(coloured, off.max(axis=-1) <= _VIVID, off.mean(axis=-1) <= within)
+
+
+def _distance(colours: Picture, ink: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.asarray(np.abs(colours - ink) @ np.full(3, 1 / 3, np.float32))
+
+
+def _holds(window: tuple[slice, slice], row: int, columns: slice) -> bool:
+    middle = (columns.start + columns.stop) // 2
+    return bool(window[0].start <= row < window[0].stop and window[1].start <= middle < window[1].stop)
+
+
+def _within(window: tuple[slice, slice], stroke: Stroke) -> Stroke:
+    rows, columns = (
+        slice(span.start - origin.start, span.stop - origin.start)
+        for span, origin in zip((stroke.rows, stroke.columns), window, strict=True)
+    )
+    return replace(stroke, rows=rows, columns=columns)
+
+
+def _mirrored(span: slice, extent: int) -> slice:
+    return slice(extent - span.stop, extent - span.start)
+
+
+def _run(flags: NDArray[np.bool_], at: int, offset: int = 0) -> slice:
+    """The true flags that join the one at `at`."""
+    gaps = np.flatnonzero(~flags)
+    start, stop = gaps[gaps < at].max(initial=-1) + 1, gaps[gaps > at].min(initial=len(flags))
+    return slice(int(start) + offset, int(stop) + offset)
+
+
+def _widened(span: slice, by: int, limit: int) -> slice:
+    return slice(max(0, span.start - by), min(limit, span.stop + by))
