@@ -12,11 +12,15 @@ _PUBLIC = {
     "identify": "xylokey.api",
     "measure": "xylokey.api",
     "verify": "xylokey.api",
+    "export_outlines": "xylokey.api.outlines",
+    "evaluate_detectors": "xylokey.evaluation.detectors",
     "Verification": "xylokey.api",
     "Result": "xylokey.pipeline",
     "ScaleConflictError": "xylokey.pipeline",
     "demo": "xylokey.demonstration",
     "search": "xylokey.taxa",
+    "simulate_collection": "xylokey.simulation.collection",
+    "train_segmenter": "xylokey.training.runs",
 }
 
 if TYPE_CHECKING:
@@ -24,10 +28,14 @@ if TYPE_CHECKING:
     from xylokey.api import identify as identify
     from xylokey.api import measure as measure
     from xylokey.api import verify as verify
+    from xylokey.api.outlines import export_outlines as export_outlines
     from xylokey.demonstration import demo as demo
+    from xylokey.evaluation.detectors import evaluate_detectors as evaluate_detectors
     from xylokey.pipeline import Result as Result
     from xylokey.pipeline import ScaleConflictError as ScaleConflictError
+    from xylokey.simulation.collection import simulate_collection as simulate_collection
     from xylokey.taxa import search as search
+    from xylokey.training.runs import train_segmenter as train_segmenter
 else:
     __all__ = ["InputError", *_PUBLIC]
 

@@ -13,7 +13,11 @@ COMMANDS = {
     "demo": "demo:demo",
     "identify": "identify:identify",
     "measure": "identify:measure",
+    "review": "review:review",
     "verify": "verify:verify",
+    "segmenter": "segmenter:app",
+    "simulate": "simulate:simulate",
+    "profile": "profile:app",
 }
 """Each command's module and its function or group, in the order of `--help`."""
 BAD_INPUT = 2

@@ -5,8 +5,9 @@ from typing import Literal, get_args
 from xylokey.imaging import Section
 from xylokey.segmentation.structures import Layer
 
-FINE = ("vessel", "vessel_core", "ray", "parenchyma", "cell_core")
-"""Logits for each pixel. A core is the middle of a vessel or cell: cores stay apart where their owners touch."""
+FINE = ("vessel", "vessel_core", "ray", "parenchyma", "parenchyma_core", "spindle", "spindle_core")
+"""Logits for each pixel. A spindle is a ray in a tangential section. A core is the middle of a vessel or
+cell: cores stay apart where their owners touch."""
 COARSE = ("excluded", "tylosis", "deposit", "ring_boundary", "tier_line")
 COARSE_STRIDE = 4
 CHANNELS = FINE + COARSE
@@ -20,8 +21,24 @@ rays' angle, and the logarithm of µm per pixel."""
 WORKING_UM_PER_PX: dict[Section, float] = {"cross": 3.0, "tangential": 2.2, "radial": 3.0}
 """The scale that images are resampled to. Counting ray cells needs a finer one than finding vessels."""
 
-LAYERS: dict[Section, tuple[Layer, ...]] = {
-    "cross": ("vessel", "ray", "parenchyma", "excluded", "tylosis", "deposit", "ring_boundary"),
-    "tangential": ("ray", "excluded", "tier_line"),
-    "radial": (),
+_IN_CROSS: tuple[Layer, ...] = (
+    "vessel",
+    "ray",
+    "parenchyma",
+    "excluded",
+    "tylosis",
+    "deposit",
+    "ring_boundary",
+)
+LAYERS: dict[Section, dict[Layer, str]] = {
+    "cross": {layer: layer for layer in _IN_CROSS},
+    "tangential": {"ray": "spindle", "excluded": "excluded", "tier_line": "tier_line"},
+    "radial": {},
 }
+"""The layers of each plane, and the channel that holds each."""
+CELLS: dict[Section, tuple[str, str]] = {
+    "cross": ("parenchyma", "parenchyma_core"),
+    "tangential": ("spindle", "spindle_core"),
+    "radial": ("spindle", "spindle_core"),
+}
+"""The tissue whose cells are told apart in each plane, and their cores."""

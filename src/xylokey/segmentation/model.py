@@ -36,7 +36,9 @@ class Maps:
         if channel in FINE:
             return np.asarray(self.fine[FINE.index(channel), :height, :width])
         coarse = self.coarse[COARSE.index(channel)]
-        return np.asarray(cv2.resize(coarse, None, fx=COARSE_STRIDE, fy=COARSE_STRIDE), np.float32)[:height, :width]
+        return np.asarray(cv2.resize(coarse, None, fx=COARSE_STRIDE, fy=COARSE_STRIDE), np.float32)[
+            :height, :width
+        ]
 
     @property
     def kinds(self) -> Logits:
@@ -59,7 +61,9 @@ class Model:
             self.card: dict[str, Any] = json.loads((folder / CARD).read_bytes())
             self.weights = (folder / WEIGHTS).read_bytes()
         except (OSError, ValueError) as error:
-            raise InputError(f"{folder}: not a segmenter, which holds {WEIGHTS} and {CARD} ({error})") from error
+            raise InputError(
+                f"{folder}: not a segmenter, which holds {WEIGHTS} and {CARD} ({error})"
+            ) from error
         self.sha256 = hashlib.sha256(self.weights).hexdigest()
         if self.card.get("format_version") != FORMAT_VERSION:
             raise InputError(f"{folder}: this segmenter needs a newer xylokey")
@@ -81,6 +85,8 @@ class Model:
     def __call__(self, image: NDArray[np.uint8]) -> Maps:
         """`image` is RGB of any size."""
         height, width = image.shape[:2]
-        padded = cv2.copyMakeBorder(image, 0, -height % SURVEY_STRIDE, 0, -width % SURVEY_STRIDE, cv2.BORDER_REFLECT)
+        padded = cv2.copyMakeBorder(
+            image, 0, -height % SURVEY_STRIDE, 0, -width % SURVEY_STRIDE, cv2.BORDER_REFLECT
+        )
         fine, coarse, survey = self._session.run(None, {"image": cv2.dnn.blobFromImage(padded, 1 / 255)})
         return Maps((height, width), fine[0], coarse[0], survey[0])

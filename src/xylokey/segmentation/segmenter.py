@@ -1,22 +1,24 @@
 """The detector that xylokey ships: survey, resample, run the network in tiles, and trace."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from xylokey.imaging import Pixels, Section
-from xylokey.segmentation.maps import LAYERS, SURVEY_STRIDE, WORKING_UM_PER_PX
+from xylokey.segmentation.maps import CELLS, LAYERS, SURVEY_STRIDE, WORKING_UM_PER_PX
 from xylokey.segmentation.model import SHIPPED, Maps, Model
+from xylokey.segmentation.pose import Posed
 from xylokey.segmentation.structures import Cells, Directions, Layer, Outline, Structures
-from xylokey.segmentation.survey import COARSEST_UM_PER_PX, REASONS, survey
+from xylokey.segmentation.survey import REASONS, survey
 from xylokey.segmentation.tiles import LAP_PX, Tile, joined, moved, scaled, tiles
 from xylokey.segmentation.tracing import cells_of, outlines_of, part_vessels
 
 TRACING_VERSION = 1
 """Raised whenever the same weights would give other outlines."""
-DOUBT = 2.5
-"""A given scale is followed only to within this factor of what the cells suggest."""
+LEAST_SCORE: dict[Layer, float] = {"vessel": 0.8}
+"""Wide parenchyma cells and thin-walled fibres that pass for vessels mostly score below this."""
 SMALLEST_PX: dict[Layer, float] = {
     "vessel": 10,
     "ray": 30,
@@ -41,17 +43,24 @@ class Segmenter:
     def fingerprint(self) -> str:
         return f"segmenter {TRACING_VERSION} sha256:{self.model.sha256}"
 
-    def __call__(self, pixels: Pixels, *, um_per_px: float | None = None, section: Section | None = None) -> Structures:
-        found = survey(self.model, pixels, um_per_px)
-        kind, rough, size = found.kind, found.um_per_px, (pixels.width, pixels.height)
+    def __call__(
+        self, pixels: Pixels, *, um_per_px: float | None = None, section: Section | None = None
+    ) -> Structures:
+        posed = Posed.standard(pixels)
+        found = survey(self.model, posed, um_per_px)
+        size = pixels.width, pixels.height
         undirected = Directions(np.zeros((1, 1)), max(size))
-        if kind != "cross" and kind != "tangential" and kind != "radial":
-            return Structures(*size, None, undirected, declined=REASONS[kind])
-        section = section or kind
+        if found.kind in REASONS:
+            return Structures(*size, None, undirected, declined=REASONS[found.kind])
+        section = section or found.plane
         if section == "radial":
-            return Structures(*size, section, undirected, rough_um_per_px=rough)
+            return Structures(*size, section, undirected, rough_um_per_px=found.um_per_px)
+        upright = posed.transposed() if found.sideways else posed
+        structures = upright.restored(self._segment(upright, section, found.believed(um_per_px)))
+        return replace(structures, rough_um_per_px=found.um_per_px)
 
-        scale = min(float(np.clip(um_per_px or rough, rough / DOUBT, rough * DOUBT)), COARSEST_UM_PER_PX)
+    def _segment(self, pixels: Pixels, section: Section, scale: float) -> Structures:
+        size = pixels.width, pixels.height
         width, height = (max(1, round(side * scale / WORKING_UM_PER_PX[section])) for side in size)
         pitch = (pixels.width / width, pixels.height / height)
         layers: dict[Layer, list[Outline]] = {layer: [] for layer in LAYERS[section]}
@@ -62,7 +71,7 @@ class Segmenter:
             box = np.minimum(np.multiply(tile.seen, pitch * 2), size * 2).tolist()
             maps = self.model(pixels.read(tuple(box), (right - left, bottom - top)))
             for layer, outlines in layers.items():
-                outlines += _outlines(maps, layer, tile)
+                outlines += _outlines(maps, layer, LAYERS[section][layer], tile)
             cells.append(_cells(maps, section, tile))
             blocks = Tile(tile.own, (0, 0, width, height)).within(stride=SURVEY_STRIDE)
             doubled[:, *blocks] = maps.doubled_directions[:, *tile.within(stride=SURVEY_STRIDE)]
@@ -71,7 +80,7 @@ class Segmenter:
             outline
             for layer, outlines in layers.items()
             for outline in joined(outlines, self.tile_px)
-            if outline.shape.area >= SMALLEST_PX[layer]
+            if outline.shape.area >= SMALLEST_PX[layer] and outline.score >= LEAST_SCORE.get(layer, 0)
         ]
         cos, sin = (cv2.GaussianBlur(part, (0, 0), 1.5).astype(float) for part in doubled)
         return Structures(
@@ -81,18 +90,21 @@ class Segmenter:
             tuple(moved(kept, pitch)),
             ray_cells=scaled(cells, pitch) if section == "tangential" else Cells(),
             parenchyma_cells=scaled(cells, pitch) if section == "cross" else Cells(),
-            rough_um_per_px=rough,
         )
 
 
-def _outlines(maps: Maps, layer: Layer, tile: Tile) -> list[Outline]:
-    logits = part_vessels(maps["vessel"], maps["vessel_core"]) if layer == "vessel" else maps[layer]
+def _outlines(maps: Maps, layer: Layer, channel: str, tile: Tile) -> list[Outline]:
+    logits = part_vessels(maps["vessel"], maps["vessel_core"]) if layer == "vessel" else maps[channel]
     rows, columns = tile.within(LAP_PX)
-    return moved(outlines_of(layer, logits[rows, columns]), 1, (tile.seen[0] + columns.start, tile.seen[1] + rows.start))
+    return moved(
+        outlines_of(layer, logits[rows, columns]),
+        1,
+        (tile.seen[0] + columns.start, tile.seen[1] + rows.start),
+    )
 
 
 def _cells(maps: Maps, section: Section, tile: Tile) -> Cells:
-    cells = cells_of(maps["parenchyma" if section == "cross" else "ray"], maps["cell_core"])
+    cells = cells_of(*(maps[channel] for channel in CELLS[section]))
     centres = cells.centres + tile.seen[:2]
     own = ((centres >= tile.own[:2]) & (centres < tile.own[2:])).all(axis=1)
     return Cells(centres[own], cells.covariances[own])

@@ -1,12 +1,13 @@
 """A first look at an image: what it shows, and roughly at what scale."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from xylokey.imaging import Box, Pixels
+from xylokey.imaging import Box, Pixels, Section
 from xylokey.segmentation.maps import KINDS, Kind
 from xylokey.segmentation.model import Model
 
@@ -18,6 +19,8 @@ SMALLEST_VIEW_PX = 96
 SETTLED = 1.35
 """The network judges scale well within this factor of the survey's, so another look would add nothing."""
 LOOKS = 4
+DOUBT = 2.5
+"""A given scale is followed only to within this factor of what the cells suggest."""
 LEAST_WOOD = 0.2
 """The share of the most detailed parts of an image that must look like wood."""
 
@@ -34,6 +37,19 @@ REASONS: dict[Kind, str] = {
 class Survey:
     chances: dict[Kind, float]
     um_per_px: float
+    sideways: bool
+    """Whether the rays run nearer to the horizontal than to the vertical."""
+
+    @property
+    def plane(self) -> Section:
+        """The likeliest plane, supposing that it is a hardwood thin section."""
+        planes: tuple[Section, ...] = get_args(Section)
+        return max(planes, key=lambda plane: self.chances[plane])
+
+    def believed(self, given: float | None) -> float:
+        """The scale to resample by: the given one, as far as the cells bear it out."""
+        low, high = self.um_per_px / DOUBT, self.um_per_px * DOUBT
+        return min(float(np.clip(given or self.um_per_px, low, high)), COARSEST_UM_PER_PX)
 
     @property
     def kind(self) -> Kind:
@@ -60,14 +76,23 @@ def survey(model: Model, pixels: Pixels, um_per_px: float | None) -> Survey:
 
 
 def _look(model: Model, pixels: Pixels, detail: NDArray[np.float32], zoom: float) -> Survey:
-    kinds, scales = [], []
+    kinds, scales, level = [], [], 0.0
     for box in _windows(pixels, detail, WINDOW_PX / zoom):
-        maps = model(pixels.read(box, (max(1, round((box[2] - box[0]) * zoom)), max(1, round((box[3] - box[1]) * zoom)))))
+        maps = model(
+            pixels.read(
+                box, (max(1, round((box[2] - box[0]) * zoom)), max(1, round((box[3] - box[1]) * zoom)))
+            )
+        )
         kinds.append(maps.kinds.reshape(len(KINDS), -1))
         scales.append(maps.log_um_per_px.ravel())
+        level += float(maps.doubled_directions[0].sum())
     chances = np.concatenate(kinds, axis=1)
     log_scale = np.average(np.concatenate(scales), weights=1.001 - chances[KINDS.index("other")])
-    return Survey(dict(zip(KINDS, chances.mean(axis=1).tolist(), strict=True)), zoom * float(np.exp(log_scale)))
+    return Survey(
+        dict(zip(KINDS, chances.mean(axis=1).tolist(), strict=True)),
+        zoom * float(np.exp(log_scale)),
+        level > 0,
+    )
 
 
 def _detail(pixels: Pixels) -> NDArray[np.float32]:
@@ -88,6 +113,8 @@ def _windows(pixels: Pixels, detail: NDArray[np.float32], side: float) -> list[B
     boxes: list[Box] = []
     for middle_x, middle_y in ((0.3, 0.3), (0.7, 0.3), (0.3, 0.7), (0.7, 0.7)):
         best = np.argmax(textured - 0.3 * np.hypot(x - middle_x, y - middle_y))
-        left, top = np.clip(np.array([x.flat[best], y.flat[best]]) * size - sides / 2, 0, size - sides).tolist()
+        left, top = np.clip(
+            np.array([x.flat[best], y.flat[best]]) * size - sides / 2, 0, size - sides
+        ).tolist()
         boxes.append((left, top, min(left + sides[0], pixels.width), min(top + sides[1], pixels.height)))
     return boxes

@@ -33,12 +33,19 @@ class Tile:
 
 def tiles(width: int, height: int, side: int) -> Iterator[Tile]:
     def spans(length: int) -> list[tuple[int, int]]:
-        starts = range(0, max(length - 2 * HALO_PX, 1), side)  # A last tile may be wider by what a halo would cost.
+        starts = range(
+            0, max(length - 2 * HALO_PX, 1), side
+        )  # A last tile may be wider by what a halo would cost.
         return list(zip(starts, [*starts[1:], length], strict=True))
 
     for top, bottom in spans(height):
         for left, right in spans(width):
-            seen = max(left - HALO_PX, 0), max(top - HALO_PX, 0), min(right + HALO_PX, width), min(bottom + HALO_PX, height)
+            seen = (
+                max(left - HALO_PX, 0),
+                max(top - HALO_PX, 0),
+                min(right + HALO_PX, width),
+                min(bottom + HALO_PX, height),
+            )
             yield Tile((left, top, right, bottom), seen)
 
 
@@ -56,10 +63,15 @@ def joined(outlines: Sequence[Outline], side: int) -> list[Outline]:
     piece, owner = shapely.STRtree(united).query(shapely.point_on_surface(shapes), "intersects")
     areas, scores = shapely.area(shapes)[piece], np.array([piece.score for piece in pieces])[piece]
     means = (np.bincount(owner, areas * scores) / np.bincount(owner, areas)).round(3)
-    return whole + [replace(outlines[0], shape=shape, score=score) for shape, score in zip(united, means.tolist(), strict=True)]
+    return whole + [
+        replace(outlines[0], shape=shape, score=score)
+        for shape, score in zip(united, means.tolist(), strict=True)
+    ]
 
 
-def moved(outlines: Sequence[Outline], scale: float | tuple[float, float], shift: tuple[int, int] = (0, 0)) -> list[Outline]:
+def moved(
+    outlines: Sequence[Outline], scale: float | tuple[float, float], shift: tuple[int, int] = (0, 0)
+) -> list[Outline]:
     shapes = shapely.transform([outline.shape for outline in outlines], lambda xy: xy * scale + shift)
     return [Outline(old.layer, shape, old.score) for old, shape in zip(outlines, shapes, strict=True)]
 

@@ -19,7 +19,9 @@ def outlines_of(layer: Layer, logits: Logits) -> list[Outline]:
         return []
     chances = 0.5 + np.tanh(logits / 2) / 2
     x, y = (np.clip(np.arange(-1, count + 1) + 0.5, 0, count) for count in logits.shape[::-1])
-    tracer = contourpy.contour_generator(x, y, np.pad(chances, 1, "edge"), fill_type="ChunkCombinedOffsetOffset")
+    tracer = contourpy.contour_generator(
+        x, y, np.pad(chances, 1, "edge"), fill_type="ChunkCombinedOffsetOffset"
+    )
     (points,), (rings,), (polygons,) = tracer.filled(0.5 - 1e-9, 2)  # type: ignore[misc]
     shapes = shapely.from_ragged_array(shapely.GeometryType.POLYGON, points, (rings, polygons))
     shapes = shapely.simplify(shapes, SIMPLIFY_PX, preserve_topology=False)
@@ -68,7 +70,9 @@ def cells_of(tissue: Logits, cores: Logits) -> Cells:
     own = homes[nearest[rows, columns]] == regions[rows, columns]  # A cell stays within its ray or band.
     owner, x, y = nearest[rows[own], columns[own]], columns[own] + 0.5, rows[own] + 0.5
     area = np.bincount(owner)
-    mx, my, xx, xy, yy = (np.bincount(owner, term)[area > 0] / area[area > 0] for term in (x, y, x * x, x * y, y * y))
+    mx, my, xx, xy, yy = (
+        np.bincount(owner, term)[area > 0] / area[area > 0] for term in (x, y, x * x, x * y, y * y)
+    )
     covariances = np.stack([xx - mx * mx + 1 / 12, xy - mx * my, xy - mx * my, yy - my * my + 1 / 12], axis=1)
     return Cells(np.stack([mx, my], axis=1), covariances.reshape(-1, 2, 2))
 

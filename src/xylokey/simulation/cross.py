@@ -12,7 +12,7 @@ from xylokey.simulation.vessels import paint_vessels, place_vessels, vessel_zone
 from xylokey.simulation.wood import Rays, Wood
 
 STIFF_RAY_UM = 45
-"""Vessels keep clear of rays wider than this. Narrower rays bend round them."""
+"""Vessels keep clear of rays wider than this and than most of their own width. Others bend round them."""
 BOUNDARY_UM = 14
 """Half the width of the strip that marks a ring boundary."""
 
@@ -21,7 +21,8 @@ def draw_cross(wood: Wood, mosaic: Mosaic, rng: Rng, *, bark: bool = False) -> D
     growth = Growth(wood.rings, mosaic.size_um, rng)
     ray_x, ray_cells, bare = _ray_positions(wood.rays, mosaic.size_um[0], rng)
     half_widths = ray_cells * wood.rays.cell_um * 0.42
-    stiff = np.concatenate([np.stack([ray_x, half_widths], axis=1)[2 * half_widths > STIFF_RAY_UM], bare])
+    wide = 2 * half_widths > max(STIFF_RAY_UM, 0.7 * wood.vessels.diameter_um)
+    stiff = np.concatenate([np.stack([ray_x, half_widths], axis=1)[wide], bare])
     zones = vessel_zones(wood, growth, rng)
     vessels = place_vessels(wood, growth, zones, stiff, rng)
     sway = between(rng, 1.5, 9) * noise(rng, growth.age.shape, between(rng, 50, 130), 110)
@@ -36,7 +37,9 @@ def draw_cross(wood: Wood, mosaic: Mosaic, rng: Rng, *, bark: bool = False) -> D
         mosaic.mark("ring_boundary", _enlarged(np.minimum(growth.since, growth.until), mosaic) < BOUNDARY_UM)
     if bark:
         _paint_bark(mosaic, growth, rng)
-    return mosaic.finish(Tissue.PARENCHYMA, roundness_um=between(rng, 1, 3))
+    beaded = wood.fibres.wall_share > 0.5 and rng.random() < 0.45  # Round cells in a nearly solid ground.
+    roundness = wood.parenchyma.cell_um * rng.uniform(0.1, 0.17) if beaded else between(rng, 1, 3)
+    return mosaic.finish(Tissue.PARENCHYMA, roundness_um=roundness)
 
 
 def _enlarged(plan: Floats, mosaic: Mosaic) -> Floats:
@@ -93,7 +96,7 @@ def _paint_ray(mosaic: Mosaic, rays: Rays, path: Floats, files: int, half_um: fl
     file = np.clip(shares + 0.2 * noise(rng, columns.shape, 40 / pitch, 12 / pitch), 0, files - 0.01).astype(
         int
     )
-    lengths = between(rng, 55, 130) / rays.uprightness**1.1 * rng.lognormal(0, 0.2, files)
+    lengths = between(rng, 45, 130) / rays.uprightness**1.1 * rng.lognormal(0, 0.2, files)
     slant = rng.normal(0, 0.4) * rays.cell_um * np.abs(shares % 1 - rng.random())
     along = (y[:, None] + 12 * wave(rng, y, 170)[:, None] + slant + 100) / lengths[file] + rng.random(files)[
         file

@@ -15,7 +15,7 @@ WALL_SHARE = {68: (0.1, 0.22), 69: (0.2, 0.65), 70: (0.65, 0.95)}
 RAY_CELLS = {96: (1, 1), 97: (1.8, 3), 98: (4.2, 8.5), 99: (12, 26)}
 RAYS_PER_MM = {114: (2, 3.7), 115: (4.5, 11), 116: (13, 20)}
 MAX_LUMEN_SHARE = 0.45
-MAX_RAY_SHARE = 0.5
+MAX_RAY_SHARE = 0.55
 
 CLASS_ODDS: tuple[Mapping[int, float], ...] = (
     {1: 5, 2: 5},
@@ -45,7 +45,7 @@ PATTERN_ODDS: tuple[Mapping[tuple[int, ...], float], ...] = (
         (80, 82, 83): 0.8,
         (79, 84): 0.3,
     },
-    {(): 7, (85,): 1.2, (86,): 1.2, (86, 87): 0.4, (86, 88): 0.3},
+    {(): 6, (85,): 1.2, (86,): 1.5, (86, 87): 0.7, (86, 88): 0.3},
     {(): 7, (89,): 3},
     {(): 7, (102,): 1.5, (103,): 0.7, (102, 103): 0.7, (101,): 0.4, (117,): 0.35},
     {(104,): 3, (106,): 2.5, (107,): 2, (108,): 1, (105,): 1.8},
@@ -61,6 +61,10 @@ def random_wood(seed: int) -> Wood:
     codes = {code for odds in PATTERN_ODDS for code in pick(rng, odds)}
     if not codes & set(range(76, 90)):
         codes.add(75)
+    if codes & {80, 85, 86}:  # Vessels in wings and bands are seldom tiny.
+        codes |= {pick(rng, {40: 0.5, 41: 3, 42: 4, 43: 1})}
+    if 45 in codes:
+        codes -= {40}
     return described_wood(codes, seed=seed)
 
 
@@ -76,7 +80,7 @@ def described_wood(present: Collection[int], variable: Collection[int] = (), *, 
         codes = codes - odds.keys() | {pick(rng, {code: odds[code] for code in sorted(allowed)})}
     rings, vessels, fibres = _rings(codes, rng), _vessels(codes, rng), _fibres(codes, rng)
     rays = _rays(codes, vessels.element_um, rng)
-    parenchyma = _parenchyma(codes, fibres.width_um, rays.per_mm, rng)
+    parenchyma = _parenchyma(codes, fibres.width_um, vessels.diameter_um, rays.per_mm, rng)
     if 3 in codes:
         codes -= VESSELS_PER_MM2.keys() | {45}
     if 117 in codes:
@@ -164,19 +168,23 @@ def _fibres(codes: set[int], rng: Rng) -> Fibres:
     return Fibres(width, _from_class(WALL_SHARE, codes, rng), rng.uniform(0.1, 1), 65 in codes)
 
 
-def _parenchyma(codes: set[int], fibre_um: float, rays_per_mm: float, rng: Rng) -> Parenchyma:
-    cell = float(np.clip(fibre_um * rng.uniform(1.1, 2), 15, 40))
+def _parenchyma(
+    codes: set[int], fibre_um: float, vessel_um: float, rays_per_mm: float, rng: Rng
+) -> Parenchyma:
+    cell = float(np.clip(fibre_um * between(rng, 1.1, 2.7), 15, min(46, max(20, 0.6 * vessel_um))))
     band = rng.uniform(4.2, 8) if 85 in codes else rng.uniform(1, 2.6) if codes & {86, 87, 88} else 0
     between_rays = 1000 / max(rays_per_mm, 2)
     spacing = between_rays if 87 in codes else between_rays / 2.2 if 88 in codes else between(rng, 120, 600)
     return Parenchyma(
         cell_um=cell,
-        wall_um=between(rng, 0.8, 2),
+        wall_um=between(rng, 0.8, 1.3 + cell / 20),
         filled=pick(rng, {0: 5, 0.15: 2, 0.5: 1.5, 0.9: 0.7}),
         diffuse_per_mm2=between(rng, 0.025, 0.16) / (cell / 1000) ** 2 if codes & {76, 77} else 0,
         aggregate_cells=rng.uniform(3, 7) if 77 in codes else 1,
         contact=rng.uniform(0.2, 0.6) if 78 in codes else 0,
-        sheath_cells=rng.uniform(1, 3) if codes & {79, 80, 81, 82, 83, 84} else 0,
+        sheath_cells=rng.uniform(1, np.clip(0.6 * vessel_um / cell, 1.3, 3))
+        if codes & {79, 80, 81, 82, 83, 84}
+        else 0,
         unilateral=84 in codes,
         wings="winged" if 82 in codes else "lozenge" if codes & {80, 81} else "none",
         confluent=83 in codes,
@@ -190,7 +198,7 @@ def _parenchyma(codes: set[int], fibre_um: float, rays_per_mm: float, rng: Rng) 
 def _rays(codes: set[int], tier_um: float, rng: Rng) -> Rays:
     width, per_mm = _from_class(RAY_CELLS, codes, rng), _from_class(RAYS_PER_MM, codes, rng)
     upright = 105 in codes
-    cell = between(rng, 15, 34) if upright else between(rng, 9, 26)
+    cell = between(rng, 13, 40) if upright else between(rng, 8, 27)
     if codes & {118, 122}:
         cell = max(8, min(cell, tier_um / (4.5 * width)))
     large_share = rng.uniform(0.08, 0.3) if 103 in codes else rng.uniform(0.35, 0.9)
@@ -207,9 +215,9 @@ def _rays(codes: set[int], tier_um: float, rng: Rng) -> Rays:
         two_sizes=103 in codes,
         height_um=0.75 * tier_um if codes & {118, 122} else max(height, 2 * tier_um * (119 in codes)),
         cell_um=cell,
-        uprightness=rng.uniform(1.6, 3.6) if upright else rng.uniform(0.9, 1.4),
+        uprightness=between(rng, 1.4, 3.8) if upright else rng.uniform(0.8, 1.5),
         margin_cells=5 if 108 in codes else 2.5 if 107 in codes else 1 if 106 in codes else 0,
-        wall_um=between(rng, 0.9, 2.6),
+        wall_um=between(rng, 0.9, 1.8 + cell / 14),
         filled=pick(rng, {0: 3, 0.2: 2, 0.6: 2, 1: 2}),
         aggregate=101 in codes,
         storied="all" if 118 in codes else "low" if 119 in codes else "irregular" if 122 in codes else "none",

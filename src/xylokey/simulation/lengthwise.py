@@ -35,6 +35,10 @@ def draw_tangential(wood: Wood, mosaic: Mosaic, rng: Rng) -> Drawing:
     _paint_fibres(wood, mosaic, pushed, tiers, rng)
     _paint_vessels(wood, mosaic, vessels, sway, tiers, rng)
 
+    veil = 0.5 * rng.random() ** 2  # End walls that lie in the section.
+    grains = (noise(rng, mosaic.shape, between(rng, 2, 6) / pitch) > rng.uniform(0.5, 3)) * between(
+        rng, 0.05, 0.6
+    )
     for where, body, centres in bodies:
         if not body.any():
             continue
@@ -47,14 +51,15 @@ def draw_tangential(wood: Wood, mosaic: Mosaic, rng: Rng) -> Drawing:
         at[:, 1] = np.where(
             np.abs(at[:, 1] - len(seeds) / 2) < len(seeds) / 2 + 2, at[:, 1].clip(0, len(seeds) - 1), -1
         )
-        sow(seeds, at, mosaic.add(len(at), Tissue.RAY, rays.wall_um, contents_of(rng, len(at), rays.filled)))
+        contents = contents_of(rng, len(at), rays.filled) + veil * rng.random(len(at)) ** 2
+        sow(seeds, at, mosaic.add(len(at), Tissue.RAY, rays.wall_um, contents))
         if seeds.any():
             grown = cv2.resize(grow(seeds), (columns, rows), interpolation=cv2.INTER_NEAREST)
             mosaic.ids[where][body] = grown[body]
-            mosaic.overlay[where][body] = 0
+            mosaic.overlay[where][body] = grains[where][body]
     if wood.storied_axial:
         mosaic.mark("tier_line", np.abs((tiers.level + 0.5) % 1 - 0.5) * tiers.height_um < TIER_LINE_UM)
-    return mosaic.finish(Tissue.RAY, roundness_um=between(rng, 1, 3))
+    return mosaic.finish(Tissue.RAY, roundness_um=between(rng, 1, 1.5 + rays.cell_um / 9))
 
 
 def draw_radial(wood: Wood, mosaic: Mosaic, rng: Rng) -> Drawing:
@@ -108,10 +113,13 @@ class _RayProfile:
         tails = np.minimum(rng.poisson(rays.margin_cells, 2) * 2 * rays.cell_um, 0.5 * half_height)
         self.middle, self.body = (tails[0] - tails[1]) / 2, half_height - tails.mean()
         self.bluntness = rng.uniform(1.4, 2.3) + half_height / half_width / 20
+        self.waves = rng.uniform(0, 7), between(rng, 100, 500), 0.16 * rng.random() ** 2
         self.lean = rng.normal(0, min(0.03, 8 / half_height))
 
     def __call__(self, dy: Floats) -> Floats:
         spindle = self.half_width * (1 - np.abs((dy - self.middle) / self.body).clip(0, 1) ** self.bluntness)
+        phase, length, depth = self.waves
+        spindle *= 1 - depth * (1 + np.sin(phase + 2 * np.pi * dy / length))
         tip = np.clip((self.half_height - np.abs(dy)) / (2.2 * self.single), 0, 1) ** 0.7
         return np.asarray(np.maximum(spindle, self.single * tip), np.float32)
 
@@ -131,6 +139,8 @@ class _RayProfile:
             rows.append(np.stack([x + self.lean * y, y + step / 2 + stagger], axis=1))
             y, odd = y + step, not odd
         centres = np.concatenate(rows)
+        if self.cells > 2:  # A cell that is left out makes its neighbours larger.
+            centres = centres[rng.random(len(centres)) > 0.25 * rng.random()]
         jitter = self.single * rng.uniform(0.12, 0.4) * np.array([0.8 * (self.cells > 1), rays.uprightness])
         return np.asarray(centres + rng.normal(size=centres.shape) * jitter)
 
@@ -166,10 +176,14 @@ def _place_rays(wood: Wood, mosaic: Mosaic, vessels: Floats, tiers: _Tiers, rng:
             offset = tiers.offset[(x / mosaic.um_per_px).astype(int).clip(0, len(tiers.offset) - 1)]
             y = (np.floor((y - offset) / tiers.height_um) + rng.normal(0.5, 0.03)) * tiers.height_um + offset
         half = count * rays.cell_um * rng.lognormal(0, 0.1) / 2
+        if (
+            len(vessels) and count < 4 and rng.random() < 0.12
+        ):  # Rays that a vessel has pushed aside line its walls.
+            beside = vessels[rng.integers(len(vessels))]
+            x = beside[0] + rng.choice([-1, 1], TRIES) * (beside[2] + half + 1)
         overlap = 1 - ((y[:, None] - placed[:, 1]) / (tall / 2 + placed[:, 3] + 12)) ** 2
-        needed = (
-            (half + placed[:, 2]) * np.sqrt(overlap.clip(0)) + rays.cell_um / 2 + 0.6 * wood.fibres.width_um
-        )
+        gap = (rays.cell_um / 2 + 0.6 * wood.fibres.width_um) * (placed[:, 4] > 0)
+        needed = (half + placed[:, 2]) * np.sqrt(overlap.clip(0)) + gap
         clear = ((overlap < 0) | (np.abs(x[:, None] - placed[:, 0]) > needed)).all(axis=1)
         if clear.any():
             placed = np.vstack([placed, (x[clear][0], y[clear][0], half, tall / 2, count)])
@@ -224,6 +238,7 @@ def _paint_fibres(wood: Wood, mosaic: Mosaic, pushed: Floats, tiers: _Tiers, rng
         living, parenchyma.wall_um, fibres.wall_share * fibres.width_um / 2 * rng.uniform(0.6, 1)
     )
     contents = np.where(living, contents_of(rng, total, parenchyma.filled) * 0.7, 0)
+    contents += (rng.random(total) < 0.25 * rng.random() ** 3) * rng.uniform(0.1, 0.7, total)
     tissue = np.where(living, Tissue.PARENCHYMA, Tissue.FIBRE)
     mosaic.ids = mosaic.add(total, tissue, np.maximum(walls * rng.lognormal(0, 0.2, total), 0.7), contents)[
         cell
@@ -232,6 +247,10 @@ def _paint_fibres(wood: Wood, mosaic: Mosaic, pushed: Floats, tiers: _Tiers, rng
     grazed = noise(rng, (height, count + 2), between(rng, 100, 500) / pitch, 1) + rng.uniform(-0.7, 1)
     haze = np.take_along_axis(np.clip(grazed, 0, 1.5), file, axis=1) * between(rng, 0.04, 0.45)
     behind = cv2.remap(noise(rng, mosaic.shape, 150 / pitch, 5 / pitch), x, y, cv2.INTER_LINEAR)
+    if rng.random() < 0.35:  # Pits.
+        haze += (
+            (noise(rng, mosaic.shape, 4 / pitch) > 1.1) * (haze > np.median(haze)) * between(rng, 0.1, 0.6)
+        )
     mosaic.overlay = (haze + between(rng, 0.01, 0.15) * np.clip(behind, 0, 2)).astype(np.float32)
 
 
@@ -253,5 +272,5 @@ def _paint_vessels(wood: Wood, mosaic: Mosaic, spans: Floats, sway: Floats, tier
         pitted = np.clip(wave(rng, dy, 700) + rng.normal(-0.4, 0.7), 0, 1) * between(rng, 0.05, 0.3)
         pits = 1 + 0.5 * noise(rng, lumen.shape, 4 / mosaic.um_per_px)
         mosaic.overlay[where][lumen] = (pitted * pits)[lumen]
-        u, v = dx / half_width, dy / half_width % 2.6 - 1.3
+        u, v = dx / half_width, (dy / half_width + 1.2 * wave(rng, dy, 7 * half_width)) % 2.6 - 1.3
         fill_lumen(mosaic, where, lumen, u, v, half_width, vessels, rng)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from xylokey.segmentation.maps import CHANNELS
+from xylokey.segmentation.maps import CELLS, CHANNELS
 from xylokey.simulation.chance import Floats
 
 Ids = NDArray[np.int32]
@@ -88,7 +88,7 @@ class Mosaic:
         walls = np.minimum(walls / self.um_per_px, 0.95 * radii + 0.3).astype(np.float32)
         cores = np.where(
             tissues == Tissue.VESSEL,
-            walls + np.minimum(0.45 * (radii - walls), 9 / self.um_per_px),
+            walls + core_depth(radii - walls, self.um_per_px),
             0.42 * radii,
         )
         tissue, cover = tissues.astype(np.uint16)[index], np.clip(walls[index] + 0.5 - depth, 0, 1)
@@ -99,15 +99,21 @@ class Mosaic:
         if counted == Tissue.PARENCHYMA:
             self.mark("vessel", lumen)
             self.mark("vessel_core", lumen & core)
-            self.mark("parenchyma", tissue == Tissue.PARENCHYMA)
-        self.mark("ray", tissue == Tissue.RAY)
-        self.mark("cell_core", (tissue == counted) & core)
+            self.mark("ray", tissue == Tissue.RAY)
+        cells, cores_of_cells = CELLS["cross" if counted == Tissue.PARENCHYMA else "tangential"]
+        self.mark(cells, tissue == counted)
+        self.mark(cores_of_cells, (tissue == counted) & core)
         self.truth[tissue == Tissue.BARK] = BIT["excluded"]
 
         filling = np.clip(contents[index] + self.overlay, 0, 1)
         cover_level, filling_level = ((LEVELS - 0.01) * np.stack([cover, np.sqrt(filling)])).astype(np.uint16)
         matter = ((tissue * 2 + (inside == 0)) * LEVELS + cover_level) * LEVELS + filling_level
         return Drawing(matter.astype(np.uint16), self.truth, self.um_per_px)
+
+
+def core_depth(radius_px: Floats | float, um_per_px: float) -> Floats:
+    """How far inside a vessel's lumen its core starts, in pixels."""
+    return np.asarray(np.minimum(0.45 * radius_px, 9 / um_per_px))
 
 
 def sow(seeds: Ids, points_px: Floats, ids: Ids) -> None:

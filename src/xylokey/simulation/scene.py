@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xylokey.segmentation import Cells, Directions, Section, Structures
-from xylokey.segmentation.maps import LAYERS
+from xylokey.segmentation.maps import CELLS, LAYERS
 from xylokey.segmentation.tiles import moved, scaled
 from xylokey.segmentation.tracing import cells_of, outlines_of
 from xylokey.simulation.camera import View, photograph
@@ -64,9 +64,9 @@ def simulate(
         return np.where(shot.truth & BIT[channel], np.float32(20), np.float32(-20))
 
     pitch = (1 / shot.oversampling,) * 2
-    outlines = [outline for layer in LAYERS[section] for outline in outlines_of(layer, field(layer))]
+    outlines = [o for layer, channel in LAYERS[section].items() for o in outlines_of(layer, field(channel))]
     outlines = [o for o in moved(outlines, pitch) if o.shape.area * um_per_px**2 >= SMALLEST_UM2]
-    cells = scaled([cells_of(field("parenchyma" if section == "cross" else "ray"), field("cell_core"))], pitch)
+    cells = scaled([cells_of(*map(field, CELLS[section]))], pitch)
     step = DIRECTION_SPACING_PX
     truth = Structures(
         *size,

@@ -1,5 +1,6 @@
 """A network to and from a segmenter's folder."""
 
+import copy
 import hashlib
 import json
 import warnings
@@ -17,7 +18,7 @@ def save(network: Network, folder: Path, card: dict[str, object]) -> None:
     """Batch normalisation is left unfolded, so that `load` can train on from the same file."""
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            network.cpu().eval(),
+            copy.deepcopy(network).cpu().eval(),
             (torch.zeros(1, 3, 6 * SURVEY_STRIDE, 7 * SURVEY_STRIDE),),
             folder / WEIGHTS,
             input_names=["image"],
@@ -29,7 +30,9 @@ def save(network: Network, folder: Path, card: dict[str, object]) -> None:
             dynamo=False,
         )
     sha256 = hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()
-    text = json.dumps({"format_version": FORMAT_VERSION, "sha256": sha256} | card, indent=1, ensure_ascii=False)
+    text = json.dumps(
+        {"format_version": FORMAT_VERSION, "sha256": sha256} | card, indent=1, ensure_ascii=False
+    )
     (folder / CARD).write_text(text + "\n", encoding="utf-8")
 
 
@@ -37,5 +40,7 @@ def load(model: Model) -> Network:
     stored = onnx.load_from_string(model.weights).graph.initializer
     weights = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in stored}
     network = Network()
-    network.load_state_dict({name: weights[name] for name in network.state_dict() if "num_batches" not in name})
+    network.load_state_dict(
+        {name: weights[name] for name in network.state_dict() if "num_batches" not in name}
+    )
     return network

@@ -13,7 +13,9 @@ WEIGHTS = {
     "vessel_core": 1.5,
     "ray": 1.3,
     "parenchyma": 1.0,
-    "cell_core": 0.5,
+    "parenchyma_core": 0.4,
+    "spindle": 2.0,
+    "spindle_core": 0.8,
     "excluded": 0.6,
 }
 MINOR_WEIGHT = 0.25
@@ -42,7 +44,7 @@ def losses(network: Network, batch: Batch, device: torch.device) -> dict[str, Te
 
 def _map_loss(logits: Tensor, shares: Tensor) -> Tensor:
     """(images, channels). The Dice term makes a few small objects count as much as many large ones."""
-    logits = logits.contiguous()
+    logits, shares = torch.where(shares.isnan(), -20, logits).contiguous(), shares.nan_to_num()
     chances, slack = logits.sigmoid(), shares[0, 0].numel() / 400
     overlap, total = (chances * shares).sum((2, 3)), (chances * chances + shares * shares).sum((2, 3))
     entropy = functional.binary_cross_entropy_with_logits(logits, shares, reduction="none").mean((2, 3))

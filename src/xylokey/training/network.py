@@ -1,4 +1,4 @@
-"""A small U-Net with a wide view: about 8,000 multiplications a pixel."""
+"""A small U-Net with a wide view: about 9,000 multiplications a pixel."""
 
 import torch
 from torch import Tensor, nn
@@ -74,8 +74,8 @@ class Network(nn.Module):
                 nn.Sequential(_unit(d, e, 3, 2), _Residual(e), _Residual(e)),
             ]
         )
-        self.up = nn.ModuleList([_Up(e, d, d), _Up(d, c, c), _Up(c, b, b), _Up(b, a, a)])
-        self.fine = nn.Sequential(nn.Conv2d(a, 4 * len(FINE), 1), nn.PixelShuffle(2))
+        self.up = nn.ModuleList([_Up(e, d, d), _Up(d, c, c), _Up(c, b, b), _Up(b, a, 2 * a)])
+        self.fine = nn.Sequential(nn.Conv2d(2 * a, 4 * len(FINE), 1), nn.PixelShuffle(2))
         self.coarse = nn.Conv2d(b, len(COARSE), 1)
         self.survey = nn.Sequential(_unit(e, e, 1), nn.Conv2d(e, len(KINDS) + 3, 1))
 

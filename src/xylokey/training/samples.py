@@ -1,6 +1,6 @@
 """One training crop with its targets, and crops stacked into a batch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -10,6 +10,8 @@ from xylokey.segmentation.maps import CHANNELS, COARSE, COARSE_STRIDE, FINE, KIN
 from xylokey.simulation.mosaic import BIT
 
 CROP_PX = 224
+UNSEEN = np.uint16(1 << 15)
+"""The bit of a truth that marks where nothing is known."""
 Array = NDArray[np.float32]
 
 
@@ -27,11 +29,21 @@ class Sample:
     def shares(self, channels: tuple[str, ...], stride: int) -> Array:
         """(channels, rows, columns): how much of each block of pixels each channel covers."""
         size = (CROP_PX // stride,) * 2
-        covers = [
-            cv2.resize(((self.truth & BIT[name]) > 0).astype(np.float32), size, interpolation=cv2.INTER_AREA)
-            for name in channels
-        ]
-        return np.stack(covers).astype(np.float32)
+        unseen, *covers = (
+            cv2.resize(((self.truth & bit) > 0).astype(np.float32), size, interpolation=cv2.INTER_AREA)
+            for bit in (UNSEEN, *(BIT[name] for name in channels))
+        )
+        return np.where(unseen > 0.5, np.float32(np.nan), np.stack(covers)).astype(np.float32)
+
+    def transposed(self) -> "Sample":
+        angles = None if self.ray_angles is None else np.pi / 2 - self.ray_angles.T
+        return replace(self, image=self.image.swapaxes(0, 1), truth=self.truth.T.copy(), ray_angles=angles)
+
+    def mirrored(self, axis: int) -> "Sample":
+        angles = None if self.ray_angles is None else -np.flip(self.ray_angles, axis)
+        return replace(
+            self, image=np.flip(self.image, axis), truth=np.flip(self.truth, axis), ray_angles=angles
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from xylokey.segmentation.maps import LAYERS, WORKING_UM_PER_PX, Kind
+from xylokey.segmentation.maps import CELLS, LAYERS, WORKING_UM_PER_PX, Kind
 from xylokey.simulation import random_wood, softwood
 from xylokey.simulation.camera import View, photograph
 from xylokey.simulation.chance import Rng, between, pick
@@ -19,12 +19,13 @@ from xylokey.training.samples import CROP_PX, Batch, Sample
 
 FIRST_SEED = 1_000_000
 """Woods with lower seeds are never trained on, and so are left for tests."""
-USES = 22
+USES = 14
 """Drawing costs far more than photographing, so each drawing is used about this often."""
-SHELF = 120
+SHELF = 80
+ECHO = 12
 KNOWN: dict[Kind, tuple[str, ...]] = {
-    "cross": (*LAYERS["cross"], "vessel_core", "cell_core"),
-    "tangential": (*LAYERS["tangential"], "cell_core"),
+    "cross": (*LAYERS["cross"].values(), "vessel_core", CELLS["cross"][1]),
+    "tangential": (*LAYERS["tangential"].values(), CELLS["tangential"][1]),
 }
 SURVEY_ODDS: dict[Kind, float] = {
     "cross": 3,
@@ -38,9 +39,15 @@ SURVEY_ODDS: dict[Kind, float] = {
 
 
 def simulated_batches(rng: Rng) -> Iterator[Batch]:
+    """Each crop comes once more, later and mirrored, which halves the cost of simulating."""
     source = Simulated(rng)
     while True:
-        yield Batch.of([source.outlined() for _ in range(7)] + [source.surveyed() for _ in range(3)])
+        batches = [
+            [source.outlined() for _ in range(6)] + [source.surveyed() for _ in range(3)] for _ in range(ECHO)
+        ]
+        yield from map(Batch.of, batches)
+        for samples in batches:
+            yield Batch.of([sample.mirrored(int(rng.integers(2))) for sample in samples])
 
 
 class Simulated:
@@ -52,7 +59,7 @@ class Simulated:
 
     def outlined(self) -> Sample:
         """A cross or tangential section near its working scale, with all of its maps."""
-        section = pick(self.rng, {"cross": 2, "tangential": 1})
+        section = pick(self.rng, {"cross": 2.2, "tangential": 1})
         assert section == "cross" or section == "tangential"
         scale = WORKING_UM_PER_PX[section] * float(np.exp(np.clip(self.rng.normal(0, 0.2), -0.45, 0.4)))
         return self._sample(section, scale, KNOWN[section])
@@ -72,12 +79,13 @@ class Simulated:
         drawing = self._drawing("cross" if kind in lightings else kind)
         height, width = np.array(drawing.matter.shape) * drawing.um_per_px
         margin = min(0.5, 0.55 * CROP_PX * um_per_px / width)
-        squared = rng.random() < 0.6  # Most people set the rays along an edge of the frame.
+        # Most people set the rays along an edge of the frame, and the segmenter turns them upright.
+        squared, quarters = rng.random() < 0.7, int(rng.integers(2)) * 2 if known else int(rng.integers(4))
         view = View(
             (CROP_PX, CROP_PX),
             um_per_px,
             (width * rng.uniform(margin, 1 - margin), height * rng.uniform(margin, 1 - margin)),
-            90 * int(rng.integers(4)) + rng.normal(0, 5) if squared else rng.uniform(0, 360),
+            90 * quarters + rng.normal(0, 6) if squared else rng.uniform(0, 360),
             1 / (CROP_PX * um_per_px * between(rng, 0.9, 6))
             if kind == "cross" and rng.random() < 0.15
             else 0,

@@ -1,0 +1,85 @@
+"""`xylokey segmenter`: train a segmenter, score one, and export outlines."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from xylokey.cli import outlines
+from xylokey.cli.options import UmPerPx
+from xylokey.errors import InputError
+
+if TYPE_CHECKING:
+    from xylokey.training.runs import Training
+
+app = Typer(no_args_is_help=True, help="Train a segmenter, score one, or export outlines.")
+
+
+@app.command()
+def train(
+    out: Annotated[Path, Option(metavar="DIR", help="A new folder, or that of an interrupted run, to resume it.")],
+    annotations: Annotated[
+        Path | None,
+        Argument(help="Images with LabelMe, COCO, YOLO or GeoJSON outlines. Without any, simulated wood is used."),
+    ] = None,
+    start: Annotated[Path | None, Option("--from", metavar="PATH", help="The weights to start from.")] = None,
+    um_per_px: UmPerPx = None,
+    label: Annotated[list[str] | None, Option(metavar="LABEL=MEANING", help="What a label of yours means.")] = None,
+    epochs: Annotated[int | None, Option(min=1, metavar="N")] = None,
+    steps_per_epoch: Annotated[int | None, Option(min=1, metavar="N")] = None,
+    yolo: Annotated[bool, Option("--yolo", help="Train YOLOv8-seg, of the extra `yolo`, instead.")] = False,
+) -> None:
+    """Fine-tune the segmenter on your own outlines, or train it afresh on simulated wood."""
+    from xylokey.annotations import parse_labels
+    from xylokey.cli.console import progress_bar, say
+    from xylokey.imaging.extras import import_extra
+
+    labels = parse_labels(label or ())
+    if yolo:
+        if not annotations or steps_per_epoch:
+            raise InputError("--yolo needs annotated images, and takes no --steps-per-epoch")
+        say(f"Wrote {_train_yolo(annotations, labels, out, start, epochs)}")
+        return
+    runs = import_extra("xylokey.training.runs", "train", "Training")
+    with progress_bar() as progress:
+        run = runs.train_segmenter(
+            annotations,
+            out=out,
+            start=start,
+            um_per_px=um_per_px,
+            labels=labels,
+            epochs=epochs,
+            steps_per_epoch=steps_per_epoch,
+            progress=progress,
+        )
+    _summarise(run)
+
+
+def _train_yolo(annotations: Path, labels: dict[str, str], out: Path, start: Path | None, epochs: int | None) -> Path:
+    from xylokey.annotations import read_training_set
+    from xylokey.training.holdout import hold_out
+    from xylokey.training.yolo import EPOCHS, train_yolo
+
+    training, held_out, _ = hold_out(read_training_set(annotations, labels))
+    return train_yolo(training, held_out or training, out, weights=start, epochs=epochs or EPOCHS)
+
+
+def _summarise(run: "Training") -> None:
+    from xylokey.cli.console import say
+
+    if run.split == "none":
+        say("Nothing could be held out, so nothing shows that this segmenter is any better.")
+    else:
+        say(f"Held out {run.split}: {', '.join(run.held_out)}")
+        if run.split == "images":
+            say("These images may share a specimen with those trained on, so the figures are optimistic.")
+        say(f"{'':32}{'before':>8}{'after':>8}", style="bold")
+    for name, after in run.after.items():
+        before = run.before.get(name)
+        worse = before is not None and round(after, 2) < round(before, 2)
+        say(f"{name:32}{'' if before is None else f'{before:.2f}':>8}{after:8.2f}{'  worse' * worse}")
+    say(f"Wrote {run.folder}. Give it to other commands as --segmenter.")
+
+
+app.command()(outlines.evaluate)
+app.command()(outlines.export)
