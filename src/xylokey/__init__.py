@@ -19,6 +19,9 @@ _PUBLIC = {
     "ScaleConflictError": "xylokey.pipeline",
     "demo": "xylokey.demonstration",
     "search": "xylokey.taxa",
+    "learn": "xylokey.learning",
+    "evaluate": "xylokey.evaluation.operations",
+    "study": "xylokey.evaluation.operations",
     "simulate_collection": "xylokey.simulation.collection",
     "train_segmenter": "xylokey.training.runs",
 }
@@ -31,6 +34,9 @@ if TYPE_CHECKING:
     from xylokey.api.outlines import export_outlines as export_outlines
     from xylokey.demonstration import demo as demo
     from xylokey.evaluation.detectors import evaluate_detectors as evaluate_detectors
+    from xylokey.evaluation.operations import evaluate as evaluate
+    from xylokey.evaluation.operations import study as study
+    from xylokey.learning import learn as learn
     from xylokey.pipeline import Result as Result
     from xylokey.pipeline import ScaleConflictError as ScaleConflictError
     from xylokey.simulation.collection import simulate_collection as simulate_collection

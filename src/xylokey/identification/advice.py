@@ -22,7 +22,9 @@ def next_features(ranking: Ranking) -> tuple[NextFeature, ...]:
     chances = ranking.probabilities[rows] * ranking.genus_probabilities[genera] ** (DOUBT - 1)
     chances /= chances.sum()
     # Within one genus the species are told apart; otherwise the genera come first.
-    _, first, rivals = np.unique(genera if len(set(genera)) > 1 else rows, return_index=True, return_inverse=True)
+    _, first, rivals = np.unique(
+        genera if len(set(genera)) > 1 else rows, return_index=True, return_inverse=True
+    )
     members = (rivals == np.arange(len(first))[:, None]) * chances
     leaders = [rows[place] for place in sorted(first)[:MOST_TAXA]]
     settled = {s.variable for s in ranking.seen if s.by_examiner or s.chances.max() >= 0.75}
@@ -39,7 +41,10 @@ def next_features(ranking: Ranking) -> tuple[NextFeature, ...]:
             variable.codes,
             variable.plane or "",
             advice[variable],
-            tuple((field.taxa[row].name, variable.tell(field.shares[row, list(variable.codes)])) for row in leaders),
+            tuple(
+                (field.taxa[row].name, variable.tell(field.shares[row, list(variable.codes)]))
+                for row in leaders
+            ),
         )
         for variable in sorted(best, key=lambda variable: -advice[variable])[:MOST_FEATURES]
         if advice[variable] >= FEWEST_BITS

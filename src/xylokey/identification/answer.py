@@ -44,7 +44,9 @@ def identify_wood(
         conclusion=conclude(ranking),
         candidates=tuple(_candidate(ranking, row) for row in shown),
         genera=tuple(
-            Genus(field.genera[place], float(ranking.genus_probabilities[place]), families[field.genera[place]])
+            Genus(
+                field.genera[place], float(ranking.genus_probabilities[place]), families[field.genera[place]]
+            )
             for place in ranking.genera[:SHOWN]
         ),
         outside_probability=ranking.outside_probability,
@@ -71,9 +73,13 @@ def _candidate(ranking: Ranking, row: int) -> Candidate:
     field = ranking.field
     taxon, listing = field.taxa[row], listing_for(field, row)
     specimens = ranking.model.species[taxon.name] if ranking.model and field.learned[row] else []
-    records = (description.record for description in field.reference.by_taxon.get(field.sources[row] or "", ()))
+    records = (
+        description.record for description in field.reference.by_taxon.get(field.sources[row] or "", ())
+    )
     planes = ranking.reading.area_mm2
-    pictures = sorted((p for specimen in specimens for p in specimen.pictures), key=lambda p: p.section not in planes)
+    pictures = sorted(
+        (p for specimen in specimens for p in specimen.pictures), key=lambda p: p.section not in planes
+    )
     return Candidate(
         taxon=taxon.name,
         genus=taxon.genus,
@@ -98,7 +104,9 @@ def _firm(ranking: Ranking) -> dict[int, bool]:
             continue
         if variable.is_set:
             firm[variable.codes[outcome]] = True
-        elif ranking.field.expected.reliability(variable.codes[0], present=outcome == 0) >= FIRM - 0.2 * (outcome == 0):
+        elif ranking.field.expected.reliability(variable.codes[0], present=outcome == 0) >= FIRM - 0.2 * (
+            outcome == 0
+        ):
             firm[variable.codes[0]] = outcome == 0
     return firm
 

@@ -23,10 +23,14 @@ class CodeComparer:
         groups = by_species(specimens)
         self.species = tuple(groups)
         self._sizes = np.array([len(group) for group in groups.values()])
-        self._counts = np.array([np.sum([code_vector(s.reading) for s in g], axis=0) for g in groups.values()])
+        self._counts = np.array(
+            [np.sum([code_vector(s.reading) for s in g], axis=0) for g in groups.values()]
+        )
 
     def compare(self, reading: Reading) -> Likeness:
-        own, congener, stranger = (self._weights(reading, share).sum(axis=1) for share in (1, CONGENER, STRANGER))
+        own, congener, stranger = (
+            self._weights(reading, share).sum(axis=1) for share in (1, CONGENER, STRANGER)
+        )
         return Likeness(own, congener, stranger, len(PAPER_CODES))
 
     def explain(self, reading: Reading, species: str) -> list[Evidence]:

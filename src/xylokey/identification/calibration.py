@@ -89,7 +89,9 @@ def calibrate(
     weights = np.array([min(total * shares[trial.kind] / counts[trial.kind], 1) for trial in trials])
 
     def calibration(parameters: Floats) -> Calibration:
-        return Calibration(float(np.exp(parameters[0])), float(parameters[1]), float(np.exp(parameters[2])), len(trials))
+        return Calibration(
+            float(np.exp(parameters[0])), float(parameters[1]), float(np.exp(parameters[2])), len(trials)
+        )
 
     def loss(parameters: Floats) -> float:
         tried = calibration(parameters)
@@ -106,7 +108,9 @@ def _trials(
     by_genus: bool,
 ) -> Iterator[_Trial]:
     ordered = sorted(specimens, key=lambda specimen: (specimen.species, specimen.name))
-    tried = {ordered[round(place)] for place in np.linspace(0, len(ordered) - 1, min(len(ordered), MOST_TRIALS))}
+    tried = {
+        ordered[round(place)] for place in np.linspace(0, len(ordered) - 1, min(len(ordered), MOST_TRIALS))
+    }
     genera = {genus: place for place, genus in enumerate(sorted({specimen.genus for specimen in ordered}))}
     species = {name: place for place, name in enumerate(sorted({specimen.species for specimen in ordered}))}
     splits = {
@@ -118,12 +122,19 @@ def _trials(
         for fold in range(FOLDS):
             kept = [s for s, number in zip(ordered, numbers, strict=True) if number % FOLDS != fold]
             names = {s.species if kind == "own" else s.genus for s in kept}
-            held = [s for s, number in zip(ordered, numbers, strict=True) if number % FOLDS == fold and s in tried]
-            held = [s for s in held if kind == "stranger" or (s.species if kind == "own" else s.genus) in names]
+            held = [
+                s for s, number in zip(ordered, numbers, strict=True) if number % FOLDS == fold and s in tried
+            ]
+            held = [
+                s for s in held if kind == "stranger" or (s.species if kind == "own" else s.genus) in names
+            ]
             if not (kept and held):
                 continue
             comparer = fit(kept)
             priors = species_priors(comparer.species, by_genus=by_genus)
             for s in held:
-                right = [name == s.species if kind == "own" else genus_of(name) == s.genus for name in comparer.species]
+                right = [
+                    name == s.species if kind == "own" else genus_of(name) == s.genus
+                    for name in comparer.species
+                ]
                 yield _Trial(kind, comparer.compare(view(s.reading)), priors, np.where(right, 0, -np.inf))

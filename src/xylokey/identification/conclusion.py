@@ -49,7 +49,9 @@ def _within(ranking: Ranking, genus: str, probability: float) -> Conclusion:
     elif chance < SURE or not is_species(best):
         why = f"{best} fits best, but another species of the genus cannot be ruled out."
     else:
-        statement = f"The wood is {best}: its measurements match the learned specimens of that species and no other."
+        statement = (
+            f"The wood is {best}: its measurements match the learned specimens of that species and no other."
+        )
         return Conclusion("species", (best,), None, chance, statement)
     return Conclusion("genus", (genus,), None, probability, f"The wood belongs to the genus {genus}. {why}")
 

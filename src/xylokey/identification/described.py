@@ -49,5 +49,8 @@ def _powers(seen: Sequence[Sighting]) -> Floats:
     kinds = [(s.variable.group, s.variable.is_set, s.variable.is_set or s.chances[0] > 0.5) for s in seen]
     sizes = Counter(kinds)
     return np.array(
-        [(1 if s.by_examiner else SHARED_ERRORS) / sizes[kind] ** 0.5 for s, kind in zip(seen, kinds, strict=True)]
+        [
+            (1 if s.by_examiner else SHARED_ERRORS) / sizes[kind] ** 0.5
+            for s, kind in zip(seen, kinds, strict=True)
+        ]
     )

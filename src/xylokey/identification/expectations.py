@@ -65,7 +65,9 @@ class Expectations:
         (sensitivity, false_alarms), usual = _rates(code), float(self.usual[code])
         if present:
             return usual * sensitivity / (usual * sensitivity + (1 - usual) * false_alarms)
-        return (1 - usual) * (1 - false_alarms) / ((1 - usual) * (1 - false_alarms) + usual * (1 - sensitivity))
+        return (
+            (1 - usual) * (1 - false_alarms) / ((1 - usual) * (1 - false_alarms) + usual * (1 - sensitivity))
+        )
 
     def usual_outcomes(self, variable: Variable, *, by_examiner: bool) -> Floats:
         """The same for the average wood."""

@@ -75,7 +75,9 @@ def assemble(reference: Reference, learned: Sequence[str] = ()) -> Field:
 
     priors = [part(genus_of(n), kind) / sizes[genus_of(n), kind] for n, kind in zip(rows, kinds, strict=True)]
     unknown = np.full(len(CODES) + 1, np.nan)
-    shares = [expected.taxa.get(sources.get(n) or "", expected.genera.get(genus_of(n), unknown)) for n in rows]
+    shares = [
+        expected.taxa.get(sources.get(n) or "", expected.genera.get(genus_of(n), unknown)) for n in rows
+    ]
     return Field(
         reference,
         expected,

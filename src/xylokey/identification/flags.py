@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from xylokey.identification.field import Field
 from xylokey.identification.ranking import EXCLUDED, Ranking
 from xylokey.identification.records import CitesFlag
-from xylokey.identification.field import Field
 from xylokey.taxa import LISTINGS, Listing, genus_of, listing_of
 from xylokey.taxa.reference import synonyms
 
@@ -24,7 +24,10 @@ def cites_flags(ranking: Ranking, shown: Collection[int]) -> tuple[CitesFlag, ..
         if field.named[row] and (listing := listing_for(field, row)):
             name = field.taxa[row].name if row in shown else listing.taxon
             chances[name], listings[name] = chances.get(name, 0) + float(ranking.probabilities[row]), listing
-    flags = [_flag(name, listings[name], chances[name]) for name in sorted(chances, key=lambda name: -chances[name])]
+    flags = [
+        _flag(name, listings[name], chances[name])
+        for name in sorted(chances, key=lambda name: -chances[name])
+    ]
 
     # A listed species without a description goes with its genus, and an undescribed genus with its family.
     genera = {field.taxa[row].genus for row in remaining}

@@ -70,7 +70,9 @@ class TraitComparer:
         within, woods = self._within(reading, places[0])[block], spread.woods[block]
         residuals = ((values - self._means[places]) / spread.sd)[:, used]
         average = _log_densities(((values - spread.centre) / spread.sd)[None, used], within + woods)
-        return used, np.array([_log_densities(residuals, within + far * woods) - average for far in distances])
+        return used, np.array(
+            [_log_densities(residuals, within + far * woods) - average for far in distances]
+        )
 
 
 def _log_densities(residuals: Floats, covariance: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -23,7 +24,11 @@ from xylokey.tables import read_text
 FORMAT_VERSION = 1
 MODEL_FILE, PICTURES = "model.json", "images"
 
-_COMPARERS = {"anatomy": TraitComparer, "codes": CodeComparer}
+_COMPARERS: dict[str, Callable[[Sequence[Specimen]], Comparer]] = {
+    "anatomy": TraitComparer,
+    "codes": CodeComparer,
+}
+_KINDS = {name: (str(trait.section), trait.needs_scale) for name, trait in TRAITS.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +41,8 @@ class Model:
     """The fingerprint of what outlined the images."""
     measurement_version: int = MEASUREMENT_VERSION
     validation: Validation | None = None
+    notes: tuple[str, ...] = ()
+    """What in the collection was renamed or left out."""
     folder: Path | None = None
     sha256: str | None = None
     """Of the file that it was read from."""
@@ -55,13 +62,17 @@ class Model:
 
     def calibration(self, reading: Reading) -> Calibration:
         """For specimens seen as this one was: in the same planes, and with or without a scale."""
-        seen = {_kind(name) for name in reading.traits if name in TRAITS} if self.method == "anatomy" else set()
+        seen = (
+            {_KINDS[name] for name in reading.traits if name in TRAITS} if self.method == "anatomy" else set()
+        )
         if (key := frozenset(seen)) not in self._calibrations:
 
             def view(full: Reading) -> Reading:
-                return replace(full, traits={n: v for n, v in full.traits.items() if n in TRAITS and _kind(n) in key})
+                return replace(full, traits={n: v for n, v in full.traits.items() if _KINDS.get(n) in key})
 
-            self._calibrations[key] = calibrate(self.specimens, _COMPARERS[self.method], view, by_genus=self.by_genus)
+            self._calibrations[key] = calibrate(
+                self.specimens, _COMPARERS[self.method], view, by_genus=self.by_genus
+            )
         return self._calibrations[key]
 
     @cached_property
@@ -71,19 +82,21 @@ class Model:
     def check_comparable(self, detector: str | None) -> None:
         """Figures of another segmenter or measurement version differ by enough to mislead."""
         if self.measurement_version != MEASUREMENT_VERSION:
-            cause = f"holds figures of measurement version {self.measurement_version}, not {MEASUREMENT_VERSION}"
+            cause = (
+                f"holds figures of measurement version {self.measurement_version}, not {MEASUREMENT_VERSION}"
+            )
         elif detector and self.detector and detector != self.detector:
             cause = "was measured with another segmenter than this specimen"
         else:
             return
-        raise InputError(f"{self.folder or 'the model'}: {cause}. Run `xylokey learn` on its collection again")
+        raise InputError(
+            f"{self.folder or 'the model'}: {cause}. Run `xylokey learn` on its collection again"
+        )
 
 
-def _kind(trait: str) -> tuple[str, bool]:
-    return _KINDS[trait]
-
-
-_KINDS = {name: (str(trait.section), trait.needs_scale) for name, trait in TRAITS.items()}
+def check_method(method: str) -> None:
+    if method not in _COMPARERS:
+        raise InputError(f"{method!r} is no method: give {' or '.join(_COMPARERS)}")
 
 
 class _Header(BaseModel):
@@ -95,6 +108,7 @@ class _Stored(_Header):
     detector: str | None
     measurement_version: int
     validation: Validation | None
+    notes: tuple[str, ...]
     specimens: tuple[Specimen, ...]
 
 
@@ -122,7 +136,9 @@ def load_model(folder: str | PathLike[str]) -> Model:
         stored = _Stored.model_validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"{file}: damaged ({' '.join(map(str, first['loc']))} {first['msg']})".replace("( ", "(")) from None
+        raise InputError(
+            f"{file}: damaged ({' '.join(map(str, first['loc']))} {first['msg']})".replace("( ", "(")
+        ) from None
     if not stored.specimens:
         raise InputError(f"{file}: holds no specimen")
     for picture in (picture for specimen in stored.specimens for picture in specimen.pictures):

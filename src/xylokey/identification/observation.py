@@ -66,13 +66,19 @@ def observe(images: Sequence[SeenImage], *, detector: str | None) -> Observation
 
 
 def chances(features: Mapping[int, Feature]) -> dict[int, float]:
-    return {code: feature.probability for code, feature in features.items() if feature.probability is not None}
+    return {
+        code: feature.probability for code, feature in features.items() if feature.probability is not None
+    }
 
 
 def read(measurements: Measurements, features: Mapping[int, Feature], codes: Iterable[int] = ()) -> Reading:
     fields = measurements.fields
-    areas = {str(plane): float(fields.nominal_mm2[fields.section == plane].sum()) for plane in set(fields.section)}
-    traits = {name: float(value) for name, value in measure_traits(measurements).items() if np.isfinite(value)}
+    areas = {
+        str(plane): float(fields.nominal_mm2[fields.section == plane].sum()) for plane in set(fields.section)
+    }
+    traits = {
+        name: float(value) for name, value in measure_traits(measurements).items() if np.isfinite(value)
+    }
     return Reading(chances(features), traits, areas, frozenset(codes))
 
 

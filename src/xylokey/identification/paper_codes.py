@@ -11,7 +11,23 @@ from xylokey.anatomy import Measurements
 from xylokey.identification.variables import Floats
 from xylokey.segmentation import Structures
 
-PAPER_CODES = (6, 9, 10, 11, *range(40, 44), *range(46, 51), 79, 80, 82, 83, 85, *range(96, 100), 114, 115, 116)
+PAPER_CODES = (
+    6,
+    9,
+    10,
+    11,
+    *range(40, 44),
+    *range(46, 51),
+    79,
+    80,
+    82,
+    83,
+    85,
+    *range(96, 100),
+    114,
+    115,
+    116,
+)
 
 NEIGHBOURHOOD = 1.3
 """DBSCAN's radius, in median vessel widths: a little more than the distance between two that touch."""
@@ -27,7 +43,9 @@ SEGMENTS = 5
 _PATTERN_CODES = {"vasicentric": 79, "confluent": 83, "banded": 85}
 
 
-def paper_codes(structures: Structures, measurements: Measurements, um_per_px: float | None) -> frozenset[int]:
+def paper_codes(
+    structures: Structures, measurements: Measurements, um_per_px: float | None
+) -> frozenset[int]:
     """A code that is not returned counts as absent, whether or not the image could show it."""
     if structures.section == "cross":
         return frozenset(_vessel_codes(structures, um_per_px) | _parenchyma_codes(structures, measurements))

@@ -41,7 +41,9 @@ class Ranking:
     @cached_property
     def probabilities(self) -> Floats:
         masses = np.log(self.field.priors) + self.scores
-        return np.asarray(np.exp(masses - np.logaddexp(log_sum(masses), np.log(OUTSIDE) + self.outside_score)))
+        return np.asarray(
+            np.exp(masses - np.logaddexp(log_sum(masses), np.log(OUTSIDE) + self.outside_score))
+        )
 
     @cached_property
     def genus_probabilities(self) -> Floats:
@@ -61,7 +63,9 @@ class Ranking:
     def genera(self) -> list[int]:
         """The candidates' places in `Field.genera`, best first."""
         named = set(self.field.genus[self.candidates])
-        return [int(place) for place in np.argsort(-self.genus_probabilities, kind="stable") if place in named]
+        return [
+            int(place) for place in np.argsort(-self.genus_probabilities, kind="stable") if place in named
+        ]
 
     def evidence(self, row: int) -> list[Evidence]:
         """Shares that add up to the row's score, strongest support first."""
@@ -72,7 +76,11 @@ class Ranking:
             measured = by_model.comparer.explain(self.reading, self.field.taxa[row].name)
             shares += [replace(each, weight=power * each.weight) for each in measured]
         if abs(rest := float(self.scores[row] - sum(each.weight for each in shares))) > 1e-9:
-            label = "Learned specimens against descriptions" if by_model else "Likeness to learned species of its genus"
+            label = (
+                "Learned specimens against descriptions"
+                if by_model
+                else "Likeness to learned species of its genus"
+            )
             shares.append(Evidence(label, (), "all measurements", "as on held-out specimens", "model", rest))
         return sorted(shares, key=lambda each: -each.weight)
 
@@ -92,7 +100,10 @@ class Ranking:
 
 
 def rank(
-    reading: Reading, reference: Reference, model: Model | None = None, entered: Mapping[int, bool] | None = None
+    reading: Reading,
+    reference: Reference,
+    model: Model | None = None,
+    entered: Mapping[int, bool] | None = None,
 ) -> Ranking:
     field = assemble(reference, tuple(model.species) if model else ())
     seen = sightings(reading.features, entered or {})
@@ -134,6 +145,12 @@ def _with_learned(field: Field, described: Floats, outside: float, odds: Odds) -
 
 def _as_overruled(reading: Reading, entered: Mapping[int, bool]) -> Reading:
     """Where the examiner contradicts a measured feature, the figures behind it no longer count."""
-    wrong = {code for code, present in entered.items() if abs(reading.features.get(code, present) - present) > 0.5}
-    traits = {name: v for name, v in reading.traits.items() if name in TRAITS and wrong.isdisjoint(TRAITS[name].codes)}
+    wrong = {
+        code for code, present in entered.items() if abs(reading.features.get(code, present) - present) > 0.5
+    }
+    traits = {
+        name: v
+        for name, v in reading.traits.items()
+        if name in TRAITS and wrong.isdisjoint(TRAITS[name].codes)
+    }
     return replace(reading, traits=traits)

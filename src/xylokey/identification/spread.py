@@ -53,13 +53,19 @@ def estimate_spread(groups: Sequence[Sequence[Specimen]], means: Floats) -> Spre
 
     products, freedom = (np.sum(parts, axis=0) for parts in zip(*(s.noise for s in specimens), strict=True))
     scale = np.sqrt(freedom + 2)
-    fields = (products / np.outer(sd, sd) + 2 * FIELD_SHARE * USUAL_FIELD_MM2 * identity) / np.outer(scale, scale)
+    fields = (products / np.outer(sd, sd) + 2 * FIELD_SHARE * USUAL_FIELD_MM2 * identity) / np.outer(
+        scale, scale
+    )
     area = np.nan_to_num(1 / known_mean(1 / np.array([s.areas_mm2 for s in specimens])), nan=USUAL_FIELD_MM2)
     as_fields = np.sqrt(1 / area + 1 / (FIELDS_PER_TREE * USUAL_FIELD_MM2))
     assumed = fields * np.outer(as_fields, as_fields) + TREE_SHARE * woods + TRAIT_SHARE * identity
 
-    residuals = np.array([s.values - mean for group, mean in zip(groups, means, strict=True) for s in group]) / sd
-    trees = _steadied(np.nan_to_num(residuals), np.isfinite(residuals).sum(axis=0) - counts, assumed, TREES_STEADYING)
+    residuals = (
+        np.array([s.values - mean for group, mean in zip(groups, means, strict=True) for s in group]) / sd
+    )
+    trees = _steadied(
+        np.nan_to_num(residuals), np.isfinite(residuals).sum(axis=0) - counts, assumed, TREES_STEADYING
+    )
     return Spread(centre, sd, woods, trees, fields, area)
 
 

@@ -52,7 +52,9 @@ class Variable:
             return "not recorded"
         if self.is_set:
             shares = np.nan_to_num(shares)
-            likely = [code for code, share in zip(self.codes, shares, strict=True) if share >= shares.max() / 3]
+            likely = [
+                code for code, share in zip(self.codes, shares, strict=True) if share >= shares.max() / 3
+            ]
             return " or ".join(CODES[code].label for code in likely)
         return "present" if shares[0] >= 0.75 else "absent" if shares[0] <= 0.25 else "variable"
 
@@ -86,7 +88,9 @@ def sightings(measured: Mapping[int, float], entered: Mapping[int, bool]) -> lis
     return [sighting for sighting in seen if sighting is not None]
 
 
-def _sighting(variable: Variable, measured: Mapping[int, float], entered: Mapping[int, bool]) -> Sighting | None:
+def _sighting(
+    variable: Variable, measured: Mapping[int, float], entered: Mapping[int, bool]
+) -> Sighting | None:
     codes = variable.codes
     chances = np.array([measured.get(code, np.nan) for code in codes])
     said = np.array([entered.get(code, np.nan) for code in codes], float)

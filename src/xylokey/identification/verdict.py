@@ -24,7 +24,9 @@ def declared_rows(field: Field, taxa: Sequence[str]) -> tuple[Flags, bool]:
     genus = genus_of(taxa[0])
     if genus not in INSEPARABLE and not any(taxon.endswith(" spp.") for taxon in taxa):
         for wanted in (set(taxa), {groups().get(taxon, taxon) for taxon in taxa}):
-            rows = np.array([not wanted.isdisjoint((t.name, s)) for t, s in zip(field.taxa, field.sources, strict=True)])
+            rows = np.array(
+                [not wanted.isdisjoint((t.name, s)) for t, s in zip(field.taxa, field.sources, strict=True)]
+            )
             if rows.any():
                 return rows, False
     return field.of_genus(genus), not any(taxon.endswith(" spp.") for taxon in taxa)
@@ -52,11 +54,15 @@ def judge(ranking: Ranking, name: str, flags: Sequence[CitesFlag]) -> Verdict:
     rows, by_genus = declared_rows(field, taxa)
     genus, verdict = genus_of(taxa[0]), finding(ranking, rows)
     whole_genus = f"{genus} spp." in taxa
-    others = tuple(f.taxon for f in flags if f.taxon not in taxa and not (whole_genus and genus_of(f.taxon) == genus))
+    others = tuple(
+        f.taxon for f in flags if f.taxon not in taxa and not (whole_genus and genus_of(f.taxon) == genus)
+    )
     rival = next((row for row in ranking.candidates if not rows[row]), None)
     rival_name = None if rival is None else field.taxa[rival].name
     if not rows.any():
-        statement = f"{genus} is neither described in the reference nor learned, so the name could not be tested."
+        statement = (
+            f"{genus} is neither described in the reference nor learned, so the name could not be tested."
+        )
         return Verdict(name, verdict, others, taxa, rival_name, (), statement)
 
     best = int(np.where(rows, ranking.standing, -np.inf).argmax())
@@ -79,7 +85,11 @@ def _deciding(ranking: Ranking, declared: int, rival: int, verdict: Finding) -> 
     """Two learned species are compared by their measurements, and any other pair by their descriptions."""
     shares = ranking.evidence if ranking.field.learned[[declared, rival]].all() else ranking.described
     against = {each.label: each.weight for each in shares(rival) if each.source != "model"}
-    differences = [replace(e, weight=e.weight - against[e.label]) for e in shares(declared) if e.label in against]
+    differences = [
+        replace(e, weight=e.weight - against[e.label]) for e in shares(declared) if e.label in against
+    ]
     sign = {"consistent": 1, "not consistent": -1}.get(verdict)
     ordered = sorted(differences, key=lambda each: -sign * each.weight if sign else -abs(each.weight))
-    return tuple(each for each in ordered[:MOST_DECIDING] if each.weight and each.weight * (sign or each.weight) > 0)
+    return tuple(
+        each for each in ordered[:MOST_DECIDING] if each.weight and each.weight * (sign or each.weight) > 0
+    )

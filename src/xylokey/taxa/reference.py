@@ -45,7 +45,9 @@ class Reference:
     def sha256(self) -> str:
         """Of what it says, so that saving the file another way, or repeating a row, changes nothing."""
         lines = {
-            repr(([taxon.name for taxon in d.taxa], sorted(d.present), sorted(d.variable), sorted(d.doubtful)))
+            repr(
+                ([taxon.name for taxon in d.taxa], sorted(d.present), sorted(d.variable), sorted(d.doubtful))
+            )
             for d in self.descriptions
         }
         return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
@@ -55,9 +57,11 @@ class Reference:
         codes = (d.present | d.variable | d.doubtful for d in self.by_taxon.get(name, ()))
         return frozenset().union(*codes).intersection(GEOGRAPHY)
 
-    def without(self, genus: str) -> "Reference":
-        kept = (replace(d, taxa=tuple(t for t in d.taxa if t.genus != genus)) for d in self.descriptions)
-        return Reference(f"{self.name}, without {genus}", tuple(d for d in kept if d.taxa))
+    def without(self, *genera: str) -> "Reference":
+        kept = (replace(d, taxa=tuple(t for t in d.taxa if t.genus not in genera)) for d in self.descriptions)
+        return Reference(
+            f"{self.name}, without {', '.join(sorted(genera))}", tuple(d for d in kept if d.taxa)
+        )
 
 
 def load_reference(source: Reference | str | PathLike[str] | None = None) -> Reference:
@@ -116,7 +120,9 @@ def _read_rows(rows: list[Row]) -> Iterator[Description]:
         except InputError as error:
             raise row.error(str(error)) from None
         if not description.present | description.variable:
-            raise row.error("no IAWA codes. Give them in a column named codes, or in one column for each code")
+            raise row.error(
+                "no IAWA codes. Give them in a column named codes, or in one column for each code"
+            )
         yield description
 
 
@@ -141,6 +147,8 @@ def _codes(row: Row, columns: dict[str, str]) -> Iterator[str]:
             if text.rstrip("v?") == code:
                 yield text
             elif text not in _CELL_MARKS:
-                raise InputError(f"code {code} is {cell!r}: write {code}, {code}v or {code}?, or leave it empty")
+                raise InputError(
+                    f"code {code} is {cell!r}: write {code}, {code}v or {code}?, or leave it empty"
+                )
             elif (mark := _CELL_MARKS[text]) is not None:
                 yield code + mark

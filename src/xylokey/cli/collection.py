@@ -1,0 +1,185 @@
+"""`xylokey learn`, `xylokey evaluate` and `xylokey study`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import xylokey
+from xylokey.cli.console import progress_bar, say
+from xylokey.cli.options import (
+    Out,
+    Overwrite,
+    ProfileOption,
+    ReferenceOption,
+    SectionOption,
+    SegmenterOption,
+    TrustScale,
+    UmPerPx,
+)
+
+if TYPE_CHECKING:
+    from xylokey.identification.records import Rate, Validation
+
+MOST_NOTES = 10
+
+
+class Method(StrEnum):
+    anatomy = "anatomy"
+    codes = "codes"
+
+
+class Split(StrEnum):
+    specimen = "specimen"
+    image = "image"
+
+
+Collection = Annotated[
+    Path,
+    Argument(
+        metavar="COLLECTION", help="A CSV of path, species, specimen, or folders species/specimen/image."
+    ),
+]
+MethodOption = Annotated[
+    Method, Option(help="Continuous measurements, or Bernoulli naive Bayes on 25 IAWA codes.")
+]
+Manual = Annotated[
+    Path | None, Option(metavar="FILE", help="A table of manual measurements to give the bias against.")
+]
+Cache = Annotated[
+    Path | None, Option(metavar="DIR", help="Where measurements are kept. By default, ~/.xylokey/cache.")
+]
+Simulated = Annotated[bool, Option("--simulated", help="Label every figure as coming from simulated wood.")]
+
+
+def learn(
+    collection: Collection,
+    out: Annotated[Path, Option(metavar="MODEL", help="The folder to write the model to.")],
+    method: MethodOption = Method.anatomy,
+    validation: Annotated[
+        bool, Option(help="Test on held-out specimens, and store the record that reports quote.")
+    ] = True,
+    manual: Manual = None,
+    reference: ReferenceOption = None,
+    um_per_px: UmPerPx = None,
+    profile: ProfileOption = None,
+    trust_scale: TrustScale = False,
+    section: SectionOption = None,
+    segmenter: SegmenterOption = None,
+    cache: Cache = None,
+    simulated: Simulated = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Build a model from a lab's collection, for `identify --model`."""
+    model = _run("learn", **locals())
+    say(f"{len(model.specimens)} specimens of {len(model.species)} species", label="Learned", style="bold")
+    if model.validation:
+        _show_validation(model.validation)
+    _show_end(model.notes, out)
+
+
+def evaluate(
+    collection: Collection,
+    method: MethodOption = Method.anatomy,
+    split: Annotated[
+        Split, Option(help="What is held out. Images give optimistic figures.")
+    ] = Split.specimen,
+    manual: Manual = None,
+    reference: ReferenceOption = None,
+    um_per_px: UmPerPx = None,
+    profile: ProfileOption = None,
+    trust_scale: TrustScale = False,
+    section: SectionOption = None,
+    segmenter: SegmenterOption = None,
+    cache: Cache = None,
+    simulated: Simulated = False,
+    out: Out = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Measure how well a method names specimens that it has not learned."""
+    options = dict(locals())
+    with _folder(out, "evaluation") as options["out"]:
+        evaluation = _run("evaluate", **options)
+    _show_validation(evaluation.validation)
+    for name, scores in (("Species", evaluation.species), ("Genus", evaluation.genera)):
+        if scores:
+            figures = f"precision {scores.precision:.2f}, recall {scores.recall:.2f}, F1 {scores.f1:.2f}"
+            say(f"accuracy {scores.accuracy:.2f}, {figures}", label=name, style="bold")
+    _show_end(evaluation.notes, options["out"] / "evaluation.html")
+
+
+def study(
+    collection: Collection,
+    um_per_px: UmPerPx = None,
+    profile: ProfileOption = None,
+    trust_scale: TrustScale = False,
+    section: SectionOption = None,
+    segmenter: SegmenterOption = None,
+    cache: Cache = None,
+    simulated: Simulated = False,
+    out: Out = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Compare classifiers, planes and numbers of images on a collection, and weigh its features."""
+    options = dict(locals())
+    with _folder(out, "study") as options["out"]:
+        found = _run("study", **options)
+    if simulated:
+        say("Simulated specimens", style="bold")
+    for label, trials in (
+        ("Classifiers", found.classifiers),
+        ("Planes", found.planes),
+        ("Images", found.image_counts),
+    ):
+        for place, trial in enumerate(trials):
+            say(
+                f"{_figures(trial.accuracy)}  {trial.series}, {trial.condition}", label="" if place else label
+            )
+    _show_end(found.notes, options["out"] / "study.html")
+
+
+def _run(task: str, **options: Any) -> Any:
+    plain = {name: str(value) if isinstance(value, StrEnum) else value for name, value in options.items()}
+    with progress_bar() as progress:
+        return getattr(xylokey, task)(progress=progress, **plain)
+
+
+@contextmanager
+def _folder(out: Path | None, kind: str) -> Iterator[Path]:
+    """`out`, or a new folder, which goes again if nothing is written to it."""
+    from xylokey.api.saving import new_folder
+
+    folder = out or new_folder(kind)
+    try:
+        yield folder
+    finally:
+        if not out:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def _figures(rate: "Rate") -> str:
+    return f"{rate.count:>4} of {rate.total:<4} {f'({100 * rate.low:.0f}–{rate.high:.0%})':<11}"
+
+
+def _show_validation(record: "Validation") -> None:
+    say(f"{'Simulated specimens. ' * record.simulated}{record.design}", label="Tested")
+    for rate in record.rates:
+        say(f"{_figures(rate)}  {rate.label}")
+    for bias in record.bias:
+        interval = f"{bias.low_percent:+.1f} to {bias.high_percent:+.1f}%"
+        say(
+            f"{bias.quantity} {bias.mean_percent:+.1f}% ({interval}) on {bias.specimens} specimens",
+            label="Bias",
+        )
+
+
+def _show_end(notes: Sequence[str], written: Path) -> None:
+    for note in notes[:MOST_NOTES]:
+        say(note, label="Note")
+    if len(notes) > MOST_NOTES:
+        say(f"{len(notes) - MOST_NOTES} more notes are stored with the result", label="Note")
+    say(str(written), label="Written")

@@ -1,0 +1,52 @@
+"""One measured specimen, with enough of its detail to read any choice of its images again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from xylokey.anatomy import Measurements, code_features, summarise
+from xylokey.identification import Observation, Specimen
+from xylokey.identification.observation import read
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    specimen: Specimen
+    sections: tuple[str, ...]
+    """The plane of each used image."""
+    packed: bytes
+    """The pooled measurements. Most uses need none of them, so they stay compressed."""
+    jpegs: Mapping[str, bytes] = field(default_factory=dict)
+    """The specimen's pictures, by path."""
+    unused: tuple[str, ...] = ()
+    """Why each of the other images was not used."""
+
+    @cached_property
+    def measurements(self) -> Measurements:
+        return Measurements.from_bytes(self.packed)
+
+    @cached_property
+    def means(self) -> dict[str, float]:
+        return {name: summary.mean for name, summary in summarise(self.measurements).items() if summary}
+
+    def part(self, places: Sequence[int]) -> Specimen:
+        """The specimen as these of its images show it."""
+        whole = self.specimen
+        images = tuple(whole.images[place] for place in places)
+        if len(images) == len(whole.images):
+            return whole
+        if len(images) == 1:
+            return replace(whole, reading=images[0], images=images)
+        some = self.measurements.of(np.array(places))
+        codes = (code for image in images for code in image.codes)
+        return replace(whole, reading=read(some, code_features(some), codes), images=images)
+
+
+def measured(species: str, name: str, seen: Observation) -> Measured:
+    images = tuple(read(i.measurements, code_features(i.measurements), i.codes) for i in seen.images)
+    specimen = Specimen(species, name, seen.reading(codes=True), images, tuple(i.sha256 for i in seen.images))
+    return Measured(
+        specimen, tuple(str(i.structures.section) for i in seen.images), seen.measurements.to_bytes()
+    )

@@ -1,0 +1,117 @@
+"""The plots of evaluations and studies."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from xylokey.evaluation.scores import Reliability, Scores
+from xylokey.evaluation.studies import Importance, Trial
+from xylokey.identification.records import Rate
+
+COLOURS = ("#0072b2", "#e69f00")
+CELL_INCHES = 0.28
+MOST_NAMES = 80
+"""Past this a chart of names cannot be read, and its table serves."""
+_NAMES = {"parse_math": False, "fontsize": 8}
+
+
+def save(figure: Figure, file: Path, caveat: str) -> None:
+    """The `caveat` is drawn into the plot, so that it stays with a copy."""
+    if caveat:
+        figure.suptitle(caveat, color="#a4262c", fontsize=9, wrap=True)
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "xylokey"}):
+        figure.savefig(file, metadata={"Date": None})
+
+
+def confusion(scores: Scores) -> Figure | None:
+    true = list(scores.confusion)
+    given = true + sorted({name for row in scores.confusion.values() for name in row} - set(true))
+    if len(given) > MOST_NAMES:
+        return None
+    counts = np.array([[scores.confusion[row].get(column, 0) for column in given] for row in true])
+    figure, axes = _axes(3.5 + CELL_INCHES * len(given), 3 + CELL_INCHES * len(true))
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
+    for row, column in np.argwhere(counts):
+        colour = "white" if shares[row, column] > 0.6 else "black"
+        axes.text(column, row, str(counts[row, column]), ha="center", va="center", color=colour, fontsize=8)
+    axes.set_xticks(range(len(given)), given, rotation=90, style="italic", **_NAMES)
+    axes.set_yticks(range(len(true)), true, style="italic", **_NAMES)
+    axes.set(xlabel="Ranked first", ylabel="True")
+    return figure
+
+
+def calibration(curves: Mapping[str, Reliability]) -> Figure:
+    figure, axes = _axes(5, 4.6)
+    axes.plot([0, 1], [0, 1], ":", color="grey")
+    for colour, (name, curve) in zip(COLOURS, curves.items(), strict=False):
+        shares, errors = _with_intervals([each.right for each in curve.bins])
+        axes.errorbar(
+            [each.claimed for each in curve.bins], shares, errors, fmt="o-", color=colour, label=name, lw=1
+        )
+    axes.set(xlabel="Probability of the first-ranked name", ylabel="Share that was right, with 95% interval")
+    axes.legend(frameon=False)
+    return figure
+
+
+def accuracies(trials: Sequence[Trial], xlabel: str, *, lines: bool = False) -> Figure:
+    figure, axes = _axes(7.5, 4)
+    for number, series in enumerate(dict.fromkeys(trial.series for trial in trials)):
+        own = [trial for trial in trials if trial.series == series]
+        shares, errors = _with_intervals([trial.accuracy for trial in own])
+        if lines:
+            places = np.array([float(trial.condition) for trial in own])
+            axes.errorbar(places, shares, errors, fmt="o-", color=COLOURS[number], label=series, capsize=3)
+        else:
+            places = np.arange(len(own), dtype=float)
+            axes.bar(
+                places + 0.4 * number - 0.2, shares, 0.38, yerr=errors, color=COLOURS[number], label=series
+            )
+        axes.set_xticks(places, [trial.condition for trial in own], fontsize=9)
+    axes.set(xlabel=xlabel, ylabel="Species right, with 95% interval", ylim=(0, 1.02))
+    axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    return figure
+
+
+def bubbles(importance: Importance) -> Figure | None:
+    if len(importance.species) > MOST_NAMES:
+        return None
+    shap = np.array(importance.shap)
+    rows, columns = np.indices(shap.shape).reshape(2, -1)
+    figure, axes = _axes(4 + CELL_INCHES * shap.shape[1], 2 + CELL_INCHES * len(shap))
+    sizes = 220 * shap.ravel() / (shap.max() or 1)
+    dots = axes.scatter(
+        columns,
+        rows,
+        sizes,
+        np.ravel(importance.pearson),
+        cmap="RdBu_r",
+        vmin=-1,
+        vmax=1,
+        edgecolors="grey",
+        linewidths=0.4,
+    )
+    axes.set_xticks(range(shap.shape[1]), map(str, importance.codes), fontsize=8)
+    axes.set_yticks(range(len(shap)), importance.species, style="italic", **_NAMES)
+    axes.set(
+        xlabel=f"IAWA feature. Area shows the mean |SHAP|, up to {shap.max():.3f}",
+        ylim=(len(shap) - 0.4, -0.6),
+    )
+    figure.colorbar(dots, label="Pearson correlation", shrink=0.7)
+    return figure
+
+
+def _axes(width_inches: float, height_inches: float) -> tuple[Figure, Axes]:
+    figure = Figure((width_inches, height_inches), layout="constrained")
+    axes = figure.add_subplot()
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def _with_intervals(rates: Sequence[Rate]) -> tuple[np.ndarray, np.ndarray]:
+    shares, lows, highs = np.array([(each.count / each.total, each.low, each.high) for each in rates]).T
+    return shares, np.abs([shares - lows, highs - shares])
