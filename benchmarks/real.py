@@ -29,7 +29,9 @@ def painted(shapes, shape: tuple[int, int]) -> np.ndarray:
     """A label image: a pixel belongs to the shape that holds its centre."""
     labels = np.zeros(shape, int)
     for number, outline in enumerate(shapes, 1):
-        left, top, right, bottom = np.clip(np.array(outline.bounds) + np.array([0, 0, 1, 1]), 0, shape[::-1] * 2).astype(int)
+        left, top, right, bottom = np.clip(
+            np.array(outline.bounds) + np.array([0, 0, 1, 1]), 0, shape[::-1] * 2
+        ).astype(int)
         y, x = np.mgrid[top:bottom, left:right] + 0.5
         labels[top:bottom, left:right][shapely.contains_xy(outline, x, y)] = number
     return labels
@@ -56,7 +58,9 @@ def labelled() -> Iterator[Labelled]:
         }
         labels = np.asarray(Image.open(DATA / "outlines" / row["labels"]), int)
         image = (DATA / "outlines" / row["image"]).resolve()
-        yield Labelled(image, row["structure"].removesuffix("s"), scale / reduced or None, labels, reduced, widths)
+        yield Labelled(
+            image, row["structure"].removesuffix("s"), scale / reduced or None, labels, reduced, widths
+        )
     for file in sorted((HERE / "outlines").glob("*.json")):
         record = json.loads(file.read_bytes())
         shape = Image.open(DATA / record["image"]).size[::-1]
@@ -85,7 +89,11 @@ def matches(truth: np.ndarray, found: np.ndarray) -> tuple[dict[int, int], list[
     np.add.at(overlaps, (truth[~ignored], found[~ignored]), 1)
     true_areas, found_areas = overlaps.sum(1), overlaps.sum(0)
     iou = overlaps / np.maximum(true_areas[:, None] + found_areas - overlaps, 1)
-    pairs = {int(true): int(iou[true, 1:].argmax()) + 1 for true in range(1, len(iou)) if (iou[true, 1:] >= 0.5).any()}
+    pairs = {
+        int(true): int(iou[true, 1:].argmax()) + 1
+        for true in range(1, len(iou))
+        if (iou[true, 1:] >= 0.5).any()
+    }
     counted = np.flatnonzero(found_areas > np.bincount(found.ravel()) / 2)
     false = [int(number) for number in counted if number and number not in pairs.values()]
     return pairs, false, [int(true) for true in np.flatnonzero(true_areas) if true and true not in pairs]

@@ -37,9 +37,8 @@ def draw_cross(wood: Wood, mosaic: Mosaic, rng: Rng, *, bark: bool = False) -> D
         mosaic.mark("ring_boundary", _enlarged(np.minimum(growth.since, growth.until), mosaic) < BOUNDARY_UM)
     if bark:
         _paint_bark(mosaic, growth, rng)
-    beaded = wood.fibres.wall_share > 0.5 and rng.random() < 0.45  # Round cells in a nearly solid ground.
-    roundness = wood.parenchyma.cell_um * rng.uniform(0.1, 0.17) if beaded else between(rng, 1, 3)
-    return mosaic.finish(Tissue.PARENCHYMA, roundness_um=roundness)
+    roundness = {tissue: rng.uniform(0.2, 0.95) for tissue in (Tissue.FIBRE, Tissue.PARENCHYMA, Tissue.BARK)}
+    return mosaic.finish(Tissue.PARENCHYMA, roundness)
 
 
 def _enlarged(plan: Floats, mosaic: Mosaic) -> Floats:

@@ -65,6 +65,8 @@ def random_wood(seed: int) -> Wood:
         codes |= {pick(rng, {40: 0.5, 41: 3, 42: 4, 43: 1})}
     if 45 in codes:
         codes -= {40}
+    if 105 in codes and not codes & {117, 118, 119, 122} and rng.random() < 0.5:
+        codes |= {102, pick(rng, {98: 2, 99: 1})}  # Woody herbs and shrubs have broad rays of upright cells.
     return described_wood(codes, seed=seed)
 
 
@@ -215,7 +217,7 @@ def _rays(codes: set[int], tier_um: float, rng: Rng) -> Rays:
         two_sizes=103 in codes,
         height_um=0.75 * tier_um if codes & {118, 122} else max(height, 2 * tier_um * (119 in codes)),
         cell_um=cell,
-        uprightness=between(rng, 1.4, 3.8) if upright else rng.uniform(0.8, 1.5),
+        uprightness=between(rng, 1.4, 4.8) if upright else rng.uniform(0.8, 1.5),
         margin_cells=5 if 108 in codes else 2.5 if 107 in codes else 1 if 106 in codes else 0,
         wall_um=between(rng, 0.9, 1.8 + cell / 14),
         filled=pick(rng, {0: 3, 0.2: 2, 0.6: 2, 1: 2}),

@@ -59,7 +59,7 @@ def draw_tangential(wood: Wood, mosaic: Mosaic, rng: Rng) -> Drawing:
             mosaic.overlay[where][body] = grains[where][body]
     if wood.storied_axial:
         mosaic.mark("tier_line", np.abs((tiers.level + 0.5) % 1 - 0.5) * tiers.height_um < TIER_LINE_UM)
-    return mosaic.finish(Tissue.RAY, roundness_um=between(rng, 1, 1.5 + rays.cell_um / 9))
+    return mosaic.finish(Tissue.RAY, {Tissue.RAY: 1 - 0.75 * rng.random() ** 1.7})
 
 
 def draw_radial(wood: Wood, mosaic: Mosaic, rng: Rng) -> Drawing:
@@ -90,7 +90,7 @@ def draw_radial(wood: Wood, mosaic: Mosaic, rng: Rng) -> Drawing:
         behind = mosaic.ids[where] != np.roll(mosaic.ids[where], 2, axis=1)
         mosaic.overlay[where][body] = see_through * behind[body]
         mosaic.ids[where][body] = mosaic.add(len(contents), Tissue.RAY, rays.wall_um, contents)[cell[body]]
-    return mosaic.finish(Tissue.RAY, roundness_um=1.2)
+    return mosaic.finish(Tissue.RAY, {})
 
 
 class _Tiers:
@@ -110,6 +110,7 @@ class _RayProfile:
     def __init__(self, rays: Rays, half_width: float, half_height: float, cells: float, rng: Rng) -> None:
         self.rays, self.half_width, self.half_height, self.cells = rays, half_width, half_height, cells
         self.single = half_width / cells
+        self.upright = cells == 1 and rng.random() < rays.margin_cells / 3
         tails = np.minimum(rng.poisson(rays.margin_cells, 2) * 2 * rays.cell_um, 0.5 * half_height)
         self.middle, self.body = (tails[0] - tails[1]) / 2, half_height - tails.mean()
         self.bluntness = rng.uniform(1.4, 2.3) + half_height / half_width / 20
@@ -131,7 +132,7 @@ class _RayProfile:
             tall = (
                 count == 1
                 and rays.margin_cells
-                and (self.cells == 1 or abs(y - self.middle) > self.body - 40)
+                and (self.upright or abs(y - self.middle) > self.body - self.single)
             )
             step = 2 * self.single * max(rays.uprightness * 0.95, 1.9 * bool(tall)) * rng.lognormal(0, 0.15)
             x = (np.arange(count) + 0.5 + (count > 2) * (0.2 if odd else -0.2)) / count * 2 * half - half
@@ -139,6 +140,9 @@ class _RayProfile:
             rows.append(np.stack([x + self.lean * y, y + step / 2 + stagger], axis=1))
             y, odd = y + step, not odd
         centres = np.concatenate(rows)
+        if self.cells > 5 and rng.random() < 0.08:  # A radial canal.
+            far = np.hypot(*(centres - (0, self.middle)).T) > 0.55 * self.half_width
+            centres = np.vstack([centres[far], (0, self.middle)])
         if self.cells > 2:  # A cell that is left out makes its neighbours larger.
             centres = centres[rng.random(len(centres)) > 0.25 * rng.random()]
         jitter = self.single * rng.uniform(0.12, 0.4) * np.array([0.8 * (self.cells > 1), rays.uprightness])

@@ -1,5 +1,6 @@
 """A section as a mosaic of numbered cells, and the walls that follow from it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -14,6 +15,7 @@ Ids = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 LEVELS = 16
 """The steps in which wall cover and cell contents are stored."""
+LARGEST_CORNER_UM = 16
 BIT = {name: np.uint16(1 << index) for index, name in enumerate(CHANNELS)}
 
 
@@ -73,18 +75,24 @@ class Mosaic:
     def mark(self, channel: str, mask: Mask, where: tuple[slice, slice] = np.s_[:, :]) -> None:
         self.truth[where] |= mask * BIT[channel]
 
-    def finish(self, counted: Tissue, roundness_um: float) -> Drawing:
-        """Grow the walls. The cells of the `counted` tissue are told apart in the truth."""
+    def finish(self, counted: Tissue, roundness: Mapping[Tissue, float]) -> Drawing:
+        """Grow the walls. The cells of the `counted` tissue are told apart in the truth.
+
+        `roundness` runs from 0, for lumina with sharp corners, to 1, for discs.
+        """
         ids, (tissues, walls, contents) = self.ids, np.concatenate(self._cells).T
         inside = np.ones(self.shape, np.uint8)
         inside[:, 1:] = ids[:, 1:] == ids[:, :-1]
         inside[1:] &= ids[1:] == ids[:-1]
         depth = cv2.distanceTransform(inside, cv2.DIST_L2, 5)
-        # Blurring lowers the depth in a cell's corners, which is where real walls are thickest.
-        depth = np.minimum(depth, cv2.GaussianBlur(depth, (0, 0), roundness_um / self.um_per_px))
         index = ids.astype(np.intp)
         radii = np.zeros(self._count, np.float32)
         np.maximum.at(radii, index.ravel(), depth.ravel())
+        # Walls are thickest in a cell's corners: its lumen is what a disc of this radius can reach.
+        shares = np.array([roundness.get(tissue, 0.25) for tissue in Tissue], np.float32)
+        disc = np.minimum(shares[tissues.astype(int)] * radii, LARGEST_CORNER_UM / self.um_per_px)[index]
+        beyond = cv2.distanceTransform((depth < disc).view(np.uint8), cv2.DIST_L2, 5)
+        depth = np.where(beyond > 0, np.minimum(depth, disc - beyond + 0.5), depth)
         walls = np.minimum(walls / self.um_per_px, 0.95 * radii + 0.3).astype(np.float32)
         cores = np.where(
             tissues == Tissue.VESSEL,

@@ -59,7 +59,7 @@ class Simulated:
 
     def outlined(self) -> Sample:
         """A cross or tangential section near its working scale, with all of its maps."""
-        section = pick(self.rng, {"cross": 2.2, "tangential": 1})
+        section = pick(self.rng, {"cross": 1.7, "tangential": 1})
         assert section == "cross" or section == "tangential"
         scale = WORKING_UM_PER_PX[section] * float(np.exp(np.clip(self.rng.normal(0, 0.2), -0.45, 0.4)))
         return self._sample(section, scale, KNOWN[section])
@@ -92,7 +92,9 @@ class Simulated:
             rng.lognormal(0, 0.08),
         )
         coarse = between(rng, 2.5, 9.5) if rng.random() < 0.85 else between(rng, 8, 15)
-        sensor = between(rng, 5, 16) if kind == "end grain" else coarse if rng.random() < 0.62 else 0
+        sensor = coarse if rng.random() < (0.3 if kind == "tangential" and known else 0.62) else 0
+        if kind == "end grain":
+            sensor = between(rng, 5, 16)
         shot = photograph(
             drawing, view, rng, lighting=lightings.get(kind, "transmitted"), sensor_um_per_px=sensor
         )
