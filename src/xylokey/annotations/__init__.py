@@ -5,7 +5,7 @@ from xylokey.annotations.fitting import leave_out
 from xylokey.annotations.formats.coco import coco_document, write_coco
 from xylokey.annotations.labels import parse_labels
 from xylokey.annotations.records import AnnotatedImage, Example
-from xylokey.annotations.sets import given_outlines, read_annotations, read_training_set
+from xylokey.annotations.sets import given_outlines, read_annotations, read_results, read_training_set
 
 __all__ = [
     "LOSSES",
@@ -18,6 +18,7 @@ __all__ = [
     "leave_out",
     "parse_labels",
     "read_annotations",
+    "read_results",
     "read_training_set",
     "write_coco",
 ]

@@ -1,10 +1,11 @@
 """Writes images and their outlines as a folder that annotation tools open and `segmenter train` reads."""
 
-import shutil
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from xylokey.annotations.formats import coco, geojson, labelme, voc, yolo
 from xylokey.annotations.labels import label_of, labels_in_order
@@ -25,32 +26,40 @@ LOSSES: dict[Format, str] = {
 """What to tell whoever exports."""
 
 
-def export_outlines(examples: Sequence[Example], out: str | Path, format: Format) -> Path:
+def export_outlines(examples: Sequence[Example], out: Path, format: Format) -> Path:
     """Write a new folder of annotations, upright 8-bit PNG copies of the images, and `images.csv`.
 
     A slide too large for PNG is not copied. It can be written only as COCO or GeoJSON.
     """
-    out = Path(out)
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{out}: already exists. Export to a new or empty folder")
+    if format not in get_args(Format):
+        raise InputError(f"{format!r} is no format: choose from {', '.join(get_args(Format))}")
     for example in examples:
         if _is_slide(example.micrograph) and format not in ("coco", "geojson"):
             raise InputError(
                 f"{example.micrograph.name}: too large for {format}. Export it as geojson or coco"
             )
-    draft = out.absolute().with_name(f".{out.absolute().name}.partial")
-    try:
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(parents=True)
+    with writing(out) as draft:
         _write(examples, draft, format)
-        out.mkdir(exist_ok=True)
-        for child in list(draft.iterdir()):
-            child.rename(out / child.name)
+    return out
+
+
+def check_new(out: Path) -> None:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out}: already exists. Write to a new or empty folder")
+
+
+@contextmanager
+def writing(out: Path) -> Iterator[Path]:
+    """A draft folder, whose files go to the new folder `out` once all are written."""
+    check_new(out)
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as draft:
+            yield Path(draft)
+            for child in list(Path(draft).iterdir()):
+                child.rename(out / child.name)
     except OSError as error:
         raise InputError(f"{out}: {error.strerror}") from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-    return out
 
 
 def _write(examples: Sequence[Example], folder: Path, format: Format) -> None:

@@ -19,6 +19,8 @@ _STRIP = 0.005
 """Half the width of the strip that stands for a drawn line, as a share of its length."""
 _SAME_PROPORTIONS_PX = 1.5
 """Resizing rounds each side to a whole pixel."""
+_LIKELY = 0.5
+"""A detector's results list its faintest guesses too, and those must not cut into what else it found."""
 
 
 def fit(
@@ -106,7 +108,9 @@ def _similar(first: tuple[int, int], second: tuple[int, int]) -> bool:
 
 def _without_lumina(outlines: Sequence[Outline]) -> Iterable[Outline]:
     """Most tools cannot draw a hole, so a sheath of parenchyma is drawn right over its vessel."""
-    vessels = shapely.STRtree([outline.shape for outline in outlines if outline.layer == "vessel"])
+    vessels = shapely.STRtree(
+        [outline.shape for outline in outlines if outline.layer == "vessel" and outline.score >= _LIKELY]
+    )
     for outline in outlines:
         met = vessels.query(outline.shape, "intersects") if outline.layer == "parenchyma" else ()
         if not len(met):

@@ -67,8 +67,9 @@ def meanings(sheets: Sequence[Sheet], labels: Mapping[str, str]) -> dict[str, st
     if unknown := sorted(label for label in with_area if not found[label]):
         more = f" and {len(unknown) - 20} more" if len(unknown) > 20 else ""
         raise InputError(
-            f"{files[unknown[0]]}: unknown labels {', '.join(map(repr, unknown[:20]))}{more}. Map each, as in "
-            f'--label "{" ".join(unknown[0].split())}=vessel", to one of: {", ".join(_LAYERS | _PATTERNS)}'
+            f"{files[unknown[0]]}: unknown labels {', '.join(map(repr, unknown[:20]))}{more}. "
+            f'Map each, as in --label "{" ".join(unknown[0].split())}=vessel", '
+            f"to one of: {', '.join(_LAYERS | _PATTERNS)}"
         )
     for label, meaning in found.items():
         if meaning not in (None, SKIP, *LINE_LAYERS) and label not in with_area:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 from xylokey.annotations.formats import coco, geojson, labelme, voc, yolo
@@ -27,6 +28,24 @@ def read_sheets(path: str | Path) -> list[Sheet]:
     if not sheets:
         raise InputError(f"{path}: holds no {FORMATS} annotations")
     return sheets
+
+
+def result_sheets(path: Path, truth: Path) -> list[Sheet]:
+    """What a detector found. COCO results name no image or category, only the ids of the file `truth`."""
+    results = _json(path) if path.suffix.lower() == ".json" else None
+    if not isinstance(results, list) or any(
+        isinstance(each, dict) and "type" in each for each in results[:1]
+    ):
+        return read_sheets(path)
+    own = {
+        sheet.file for sheet in read_sheets(truth if truth.suffix != ".csv" else truth.parent) if sheet.shared
+    }
+    if len(own) != 1:
+        raise InputError(
+            f"{path}: COCO results hold only ids, so the truth must be the COCO file that those refer to"
+        )
+    with parsing(path, "COCO results"):
+        return coco.coco_sheets(file := own.pop(), _json(file) | {"annotations": results})
 
 
 def root_of(path: Path) -> Path:
@@ -68,9 +87,13 @@ def _sheets(file: Path, names: Callable[[Path], dict[int, str]]) -> list[Sheet]:
         return []
 
 
-def _json_sheets(file: Path) -> list[Sheet]:
+def _json(file: Path) -> Any:
     with parsing(file, "JSON"):
-        document = json.loads(read_text(file))
+        return json.loads(read_text(file))
+
+
+def _json_sheets(file: Path) -> list[Sheet]:
+    document = _json(file)
     first = document[0] if isinstance(document, list) and document else document
     if document == [] or (isinstance(first, dict) and first.get("type") in ("Feature", "FeatureCollection")):
         with parsing(file, "GeoJSON"):

@@ -10,7 +10,7 @@ from pathlib import Path
 from xylokey.annotations.fitting import fit
 from xylokey.annotations.labels import meanings
 from xylokey.annotations.pairing import pair, recorded_file, stem, stems
-from xylokey.annotations.reading import read_sheets, root_of, walk
+from xylokey.annotations.reading import read_sheets, result_sheets, root_of, walk
 from xylokey.annotations.records import AnnotatedImage, Example, Sheet
 from xylokey.errors import InputError
 from xylokey.imaging import Entry, Micrograph, open_image
@@ -38,9 +38,21 @@ def given_outlines(
     path: str | Path, micrographs: Sequence[Micrograph], labels: Mapping[str, str] | None = None
 ) -> list[tuple[Outline, ...] | None]:
     """Each micrograph's outlines in an annotation file or folder, or None where it has none."""
-    sheets = read_sheets(path)
+    return _given(Path(path), read_sheets(path), micrographs, labels)
+
+
+def read_results(
+    path: Path, truth: Path, micrographs: Sequence[Micrograph], labels: Mapping[str, str] | None = None
+) -> list[tuple[Outline, ...] | None]:
+    """As `given_outlines`, but a bare list of COCO results may take its ids from the COCO file in `truth`."""
+    return _given(path, result_sheets(path, truth), micrographs, labels)
+
+
+def _given(
+    path: Path, sheets: Sequence[Sheet], micrographs: Sequence[Micrograph], labels: Mapping[str, str] | None
+) -> list[tuple[Outline, ...] | None]:
     paired = pair(sheets, micrographs)
-    if Path(path).is_file() and len(sheets) == len(micrographs) == 1 and not sheets[0].image:
+    if path.is_file() and len(sheets) == len(micrographs) == 1 and not sheets[0].image:
         paired = [sheets[0]]
     if not any(paired):
         names = ", ".join(sorted({name for sheet in sheets for name in stems(sheet)})[:5])
@@ -92,10 +104,7 @@ def read_training_set(
 
 def read_annotations(path: str | Path, labels: Mapping[str, str] | None = None) -> list[AnnotatedImage]:
     """Annotations without their images, from the formats that record an image's size."""
-    return annotated_images(read_sheets(path), labels)
-
-
-def annotated_images(sheets: Sequence[Sheet], labels: Mapping[str, str] | None) -> list[AnnotatedImage]:
+    sheets = read_sheets(path)
     known, images = meanings(sheets, labels or {}), []
     for sheet in sheets:
         if sheet.size is None or sheet.size == (1, 1):

@@ -16,10 +16,9 @@ from scipy.sparse.csgraph import connected_components
 
 from xylokey.annotations.formats.coco import encode
 from xylokey.segmentation import Layer, Outline
+from xylokey.segmentation.yolo import COUNTED_SCORE
 
 STRUCTURES: tuple[Layer, ...] = ("vessel", "ray", "parenchyma")
-COUNTED_SCORE = 0.25
-"""Average precision ranks every guess. Counts, F1 and pictures take those that YOLO reports by default."""
 
 
 class Truth(Protocol):

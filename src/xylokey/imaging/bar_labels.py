@@ -100,9 +100,15 @@ def _lines(texts: Iterable[_Text], turned: bool) -> list[_Text]:
     lines: list[_Text] = []
     for text in sorted(texts, key=lambda text: text.columns.start, reverse=turned):
         height = text.rows.stop - text.rows.start
-        if lines and _gap(lines[-1].rows, text.rows) < -height / 2 and _gap(lines[-1].columns, text.columns) < height / 2:
+        if (
+            lines
+            and _gap(lines[-1].rows, text.rows) < -height / 2
+            and _gap(lines[-1].columns, text.columns) < height / 2
+        ):
             last = lines.pop()
-            text = _Text(f"{last.words} {text.words}", _span(last.rows, text.rows), _span(last.columns, text.columns))
+            text = _Text(
+                f"{last.words} {text.words}", _span(last.rows, text.rows), _span(last.columns, text.columns)
+            )
         lines.append(text)
     return lines
 
@@ -116,7 +122,11 @@ def _texts(picture: Picture, turned: bool) -> Iterator[_Text]:
     size = np.array(picture.shape[1::-1])
     zoom = _SEARCHED_PX / size.max()
     method = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
-    found = _read(np.asarray(cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=method), np.uint8), turned, search=True)
+    found = _read(
+        np.asarray(cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=method), np.uint8),
+        turned,
+        search=True,
+    )
     for place, words in enumerate(getattr(found, "txts", None) or ()):
         corners = size - found.boxes[place] / zoom if turned else found.boxes[place] / zoom
         (left, top), (right, bottom) = np.clip([corners.min(0), corners.max(0)], 0, size).astype(int).tolist()
@@ -135,7 +145,9 @@ def _number_again(picture: Picture, text: _Text, turned: bool) -> float | None:
 
 def _read(picture: Picture, turned: bool, *, search: bool) -> Any:
     with _READING:
-        return _reader()(cv2.cvtColor(picture[::-1, ::-1] if turned else picture, cv2.COLOR_RGB2BGR), use_det=search)
+        return _reader()(
+            cv2.cvtColor(picture[::-1, ::-1] if turned else picture, cv2.COLOR_RGB2BGR), use_det=search
+        )
 
 
 @cache

@@ -158,7 +158,9 @@ def _covered(picture: Picture, stroke: Stroke) -> NDArray[np.float64]:
     thin = stats[:, cv2.CC_STAT_AREA] < 0.65 * sizes.prod(axis=1)
     letters = whole & thin & (sizes[:, 1] > len(inked) / 16) & (sizes[:, 0] < 2 * sizes[:, 1])
     ends = [(stroke.columns.start, stroke.rows.start), (stroke.columns.stop, stroke.rows.stop)]
-    points = np.concatenate([starts[letters], (starts + sizes)[letters]]) + np.array([columns.start, rows.start])
+    points = np.concatenate([starts[letters], (starts + sizes)[letters]]) + np.array(
+        [columns.start, rows.start]
+    )
     points = np.concatenate([points, ends])
     # A blurred label has no pixel of pure ink, so there is always room for one.
     pad = max(min(stroke.length / 4, len(inked) / 3), 0.7 * sizes[letters, 1].max(initial=0))

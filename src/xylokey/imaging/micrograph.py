@@ -86,7 +86,9 @@ class Micrograph:
             scale = bar_scale(bars)
         except MissingExtraError as error:
             return None, (f"What looks like a scale bar is left out of the tissue, but {error}",)
-        unread = "What looks like a scale bar is left out of the tissue, but could not be read with certainty."
+        unread = (
+            "What looks like a scale bar is left out of the tissue, but could not be read with certainty."
+        )
         return scale, (unread,) * bool(bars and not scale)
 
 

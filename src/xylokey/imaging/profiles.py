@@ -1,6 +1,7 @@
 """Saved calibrations, one for each microscope, objective and camera setting."""
 
 import json
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -13,6 +14,7 @@ from xylokey.imaging.scales import Scale
 from xylokey.tables import read_text
 
 _FORMAT_VERSION = 1
+_AGREEMENT = 0.05
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,10 @@ class Profile:
     height: int | None = None
     """Of the camera's frame. Binning or resizing changes the scale, and shows as another size."""
     note: str = ""
+
+    def __str__(self) -> str:
+        frame = f" for frames of {self.width} x {self.height} px" if self.width else ""
+        return f"{self.name}: {self.um_per_px:g} µm/px{frame}, {self.saved}. {self.note}".rstrip()
 
     def scale_for(self, pixels: Pixels, image_name: str) -> Scale:
         if self.width and {self.width, self.height} != {pixels.width, pixels.height}:
@@ -70,16 +76,20 @@ def load_profile(name: str) -> Profile:
 
 def save_profile(
     name: str,
-    um_per_px: float,
+    um_per_px: float | None = None,
     *,
-    size: tuple[int, int] | None = None,
+    image: str | Path | None = None,
     note: str = "",
     overwrite: bool = False,
 ) -> Profile:
-    """Keep a calibration. With the frame's `size`, images of another size are refused."""
+    """Keep a calibration. An `image` from the camera gives the frame's size and, if it can, the scale."""
     if not _key(name):
         raise InputError("a profile needs a name")
-    width, height = size or (None, None)
+    width = height = None
+    if image:
+        um_per_px, width, height = _from_image(image, um_per_px)
+    if um_per_px is None:
+        raise InputError("give --um-per-px, or an --image whose metadata or scale bar states the scale")
     scale = Scale(um_per_px, "profile")
     profile = Profile(name.strip(), scale.um_per_px, date.today().isoformat(), width, height, note)
     saved = list_profiles()
@@ -93,6 +103,22 @@ def save_profile(
 def remove_profile(name: str) -> None:
     removed = load_profile(name)
     _store(profile for profile in list_profiles() if profile != removed)
+
+
+def _from_image(image: str | Path, typed: float | None) -> tuple[float | None, int, int]:
+    from xylokey.imaging.micrograph import open_image
+
+    scenes = open_image(image)
+    if len(sizes := {(scene.pixels.width, scene.pixels.height) for scene in scenes}) > 1:
+        raise InputError(f"{image}: its scenes differ in size. Give a single frame")
+    scales = [scale for scene in scenes for scale in scene.scales(typed)]
+    for other in scales:
+        # A typed figure wins over metadata, which is often the very thing that a profile is to correct.
+        overruled = typed is not None and other.source == "metadata"
+        if not overruled and not math.isclose(other.um_per_px, scales[0].um_per_px, rel_tol=_AGREEMENT):
+            figures = " and ".join(f"{each.um_per_px:.4g} ({each.source})" for each in (scales[0], other))
+            raise InputError(f"{image}: the scales {figures} disagree. Give the right one with --um-per-px")
+    return scales[0].um_per_px if scales else None, *sizes.pop()
 
 
 def _key(name: str) -> list[str]:
