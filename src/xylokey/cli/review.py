@@ -14,7 +14,9 @@ def review(
         Path | None,
         Argument(metavar="[DIR]", help="A case, old or new, or a folder of cases. By default, this folder."),
     ] = None,
-    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="By default, a free one.", show_default=False)] = 0,
+    port: Annotated[
+        int, Option(min=0, max=65535, metavar="N", help="By default, a free one.", show_default=False)
+    ] = 0,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
     originals: Annotated[
         list[Path] | None, Option(metavar="DIR", help="Where to look for images that have moved.")
@@ -35,12 +37,17 @@ def review(
     shelf = Shelf(folder, bench.case.settings, search=originals or ())
     if model or reference or segmenter:
         if shelf.single and shelf.folders():
-            raise InputError(f"{shelf.root}: keeps its own model, reference and segmenter. Leave those options out")
+            raise InputError(
+                f"{shelf.root}: keeps its own model, reference and segmenter. Leave those options out"
+            )
         # A fault in one of these is reported now, not after a case has been started with it.
         _ = bench.model, bench.reference, bench.detector
 
     def announce(address: str) -> None:
         say(f"The review app is at {address}")
-        say("Keep this window open while you work. Every change is saved at once; Ctrl+C stops it.", style="dim")
+        say(
+            "Keep this window open while you work. Every change is saved at once; Ctrl+C stops it.",
+            style="dim",
+        )
 
     serve(shelf, port=port, browser=not no_browser, announce=announce)

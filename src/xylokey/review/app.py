@@ -20,6 +20,7 @@ from xylokey.review.vocabulary import vocabulary
 # Windows' registry often calls these plain text, which browsers refuse to run.
 mimetypes.add_type("text/javascript", ".js")
 mimetypes.add_type("text/css", ".css")
+mimetypes.add_type("image/svg+xml", ".svg")
 
 
 def create_app(shelf: Shelf) -> Flask:
@@ -71,5 +72,7 @@ def _failure(error: Exception) -> Response:
             words = f"A file could not be read or written: {error.strerror} ({error.filename or 'the disk'})."
         case _:
             current_app.logger.exception("%s failed", request.path)
-            words = "That failed through a fault in xylokey. The window in which it was started has the details."
+            words = (
+                "That failed through a fault in xylokey. The window in which it was started has the details."
+            )
     return Response(words, status, mimetype="text/plain")

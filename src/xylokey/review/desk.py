@@ -9,9 +9,9 @@ from pathlib import Path
 from threading import RLock
 
 from xylokey.api import save_result
-from xylokey.case import Case, CaseFolder, Correction, Detection, Edit, StaleError, TextEdit
-from xylokey.case.folder import RESULT
-from xylokey.case.record import now
+from xylokey.case import Case, CaseFolder, Correction, Detection, Edit, Item, StaleError, TextEdit
+from xylokey.case.folder import LOG, RESULT
+from xylokey.case.record import digest, now
 from xylokey.pipeline import Bench, Result
 
 
@@ -37,7 +37,9 @@ class Desk:
         self._bench: Bench
         self._result: Result | None = None
         self._sums: dict[str, str] = {}
-        self._unreported = False
+        log = folder.path / LOG
+        self._unreported = log.exists() and digest(log) != folder.sums().get(LOG)
+        """Whether the reports in the folder lack a change, as they do after a kill."""
 
     def report(self, what: str, done: int = 0, total: int = 1) -> None:
         self.progress = what, done, total
@@ -67,18 +69,20 @@ class Desk:
             edit, earlier = make(result), result.corrections
             author = _author(result, edit)
             # The log only grows, so an edit that cannot be run must never enter it.
-            trial = Correction(number=len(earlier) + 1, time=now(), author=author, edit=edit, previous_sha256="")
+            trial = Correction(
+                number=len(earlier) + 1, time=now(), author=author, edit=edit, previous_sha256=""
+            )
             tried = bench.run([*earlier, trial], progress=self.report, strict=False)
             logged = self.folder.correct(edit, author, after=len(earlier))
             self._unreported = True
             return self._adopt(replace(tried, corrections=(*earlier, logged)))
 
-    def amend(self, change: Callable[[Case], Case]) -> None:
-        """Store another list of inputs. The next turn examines those that are new."""
+    def add(self, items: Sequence[Item], detections: Mapping[str, Detection]) -> None:
+        """Store more images with their outlines. The next turn measures them."""
         with self.turn() as (bench, result):
-            if (case := change(result.case)) != result.case:
-                keep_record(self.folder, case, bench.detections(result))
-                self._unreported = True
+            case = result.case.model_copy(update={"items": (*result.case.items, *items)})
+            keep_record(self.folder, case, {**bench.detections(result), **detections})
+            self._unreported = True
 
     def publish(self) -> Result:
         """Write the reports, the tables and `result.json` as the case now stands."""

@@ -30,6 +30,8 @@ REGIONS = ("parenchyma", "excluded")
 CONTENTS = ("tylosis", "deposit")
 SMALLEST_PX2 = 1.0
 MOSTLY = 0.5
+GRAZED = 0.1
+"""So small an overlap is a slip of the hand, and no reason to alter a neighbour."""
 
 
 class Gesture(Stored):
@@ -62,7 +64,9 @@ def outline_edit(gesture: Gesture, image: ExaminedImage) -> OutlineEdit:
     return OutlineEdit.model_validate(
         {
             "image": image_key(image.micrograph),
-            "action": "exclude" if (action, gesture.layer) == ("add", "excluded") else _LOGGED.get(action, action),
+            "action": "exclude"
+            if (action, gesture.layer) == ("add", "excluded")
+            else _LOGGED.get(action, action),
             "removed": tuple(map(Drawn.of, removed)),
             "added": tuple(map(Drawn.of, added)),
         }
@@ -95,7 +99,8 @@ def _change(gesture: Gesture, chosen: list[Outline], others: list[Outline], imag
             if all(outline.layer == gesture.layer for outline in chosen):
                 return chosen, new
     removed, added = _settle(new, others)
-    return chosen + removed, added
+    covered, rest = _make_room(added, others)
+    return chosen + removed + covered, added + rest
 
 
 def _drawn(gesture: Gesture, image: ExaminedImage) -> Shape:
@@ -149,6 +154,14 @@ def _settle(new: list[Outline], others: list[Outline]) -> Change:
         whole = parts if outline.layer in REGIONS else [shapely.union_all(parts)]
         added += [replace(outline, shape=part) for part in whole]
     return removed, added
+
+
+def _make_room(added: list[Outline], others: list[Outline]) -> Change:
+    """Cut new vessels and rays out of the parenchyma that they were taken for."""
+    shape = shapely.union_all([each.shape for each in added if each.layer in ("vessel", "ray")])
+    near = _near(shape, others, ["parenchyma"])
+    covered = [each for each in near if (each.shape & shape).area > GRAZED * min(each.shape.area, shape.area)]
+    return covered, [part for each in covered for part in _trimmed(each, shape)]
 
 
 def _trimmed(outline: Outline, cut: Shape) -> list[Outline]:

@@ -60,16 +60,24 @@ def _training_data(desk: Desk, out: IO[bytes]) -> None:
     result = desk.latest()
     with TemporaryDirectory() as scratch:
         folder = export_outlines(_examples(result, desk.folder.path.name), Path(scratch, "outlines"), "coco")
-        _pack(out, folder, (file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()))
+        _pack(
+            out, folder, (file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file())
+        )
 
 
 def _examples(result: Result, case_name: str) -> list[Example]:
     """Each with the plane and scale that the examiner settled."""
-    specimen = " ".join(filter(None, (result.identifiers.case_number, result.identifiers.exhibit))) or case_name
+    specimen = (
+        " ".join(filter(None, (result.identifiers.case_number, result.identifiers.exhibit))) or case_name
+    )
     if not result.used_ids:
         raise InputError("No image is in use, so there are no outlines to export.")
     return [
-        Example(replace(image.micrograph, section=image.section, table_scale=image.scale), image.outlines, specimen)
+        Example(
+            replace(image.micrograph, section=image.section, table_scale=image.scale),
+            image.outlines,
+            specimen,
+        )
         for image in result.images
         if image.used
     ]

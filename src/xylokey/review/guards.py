@@ -1,4 +1,4 @@
-"""Keeps other sites out. Any page that is open in the same browser can send requests to the loopback address."""
+"""Keeps other sites out. Any page in the same browser can send requests to the loopback address."""
 
 from flask import Response, request
 from werkzeug.exceptions import Forbidden

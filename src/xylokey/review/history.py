@@ -26,6 +26,8 @@ def steps(corrections: Sequence[Correction]) -> dict[str, Step]:
             restored = undone.pop().concerns
             done.append(Step(restored.number, restored))
         else:
-            undone += [Step(correction.number, s.concerns) for s in done if s.number == correction.edit.number]
+            undone += [
+                Step(correction.number, s.concerns) for s in done if s.number == correction.edit.number
+            ]
             done = [step for step in done if step.number != correction.edit.number]
     return {name: stack[-1] for name, stack in (("undo", done), ("redo", undone)) if stack}

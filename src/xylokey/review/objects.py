@@ -52,14 +52,14 @@ def behind_measurement(result: Result, key: str, bar: int | None) -> list[Addres
     return _addresses(result, pairs)
 
 
-def least_certain(result: Result, layers: list[str]) -> list[Address]:
+def least_certain(result: Result, layer: str) -> list[Address]:
     """The machine's outlines that no one has yet accepted, lowest score first."""
     scored = (
         (outline.score, number, key)
         for number, image in enumerate(result.images, 1)
         if image.used
         for key, outline in zip(outline_ids(image), image.outlines, strict=True)
-        if key < FIRST_DRAWN and outline.layer in layers
+        if key < FIRST_DRAWN and outline.layer == layer
     )
     return [(number, key) for _, number, key in heapq.nsmallest(MOST_DOUBTS, scored)]
 
@@ -85,7 +85,8 @@ def describe(image: ExaminedImage, key: int) -> dict[str, Any]:
         "score": outline.score if key < FIRST_DRAWN else None,
         "facts": facts,
         "polygons": [
-            [ring.coords[:-1] for ring in shapely.get_rings(polygon)] for polygon in shapely.get_parts(handles)
+            [ring.coords[:-1] for ring in shapely.get_rings(polygon)]
+            for polygon in shapely.get_parts(handles)
         ],
     }
 

@@ -47,7 +47,9 @@ def edit(desk: Desk) -> Response:
     result = desk.correct(change.revision, change.edit_of)
     made = result.corrections[-1].edit
     added = made.added if isinstance(made, OutlineEdit) else ()
-    return _state(desk, result, added=[drawn_id(each.outline) for each in added])
+    # Parenchyma that only made room is not selected along with what was drawn.
+    own = [drawn_id(each.outline) for each in added if each.layer == added[0].layer]
+    return _state(desk, result, added=own)
 
 
 @routes.post("/leave")
@@ -94,9 +96,9 @@ def measurement_objects(desk: Desk, key: str) -> Response:
     return jsonify(objects.behind_measurement(desk.latest(), key, request.args.get("bar", type=int)))
 
 
-@routes.get("/objects/least-certain")
-def least_certain_objects(desk: Desk) -> Response:
-    return jsonify(objects.least_certain(desk.latest(), request.args.getlist("layer")))
+@routes.get("/objects/least-certain/<layer>")
+def least_certain_objects(desk: Desk, layer: str) -> Response:
+    return jsonify(objects.least_certain(desk.latest(), layer))
 
 
 @routes.get("/comparison")

@@ -19,7 +19,7 @@ class Shelf:
     def __init__(
         self, folder: Path | None = None, settings: Settings | None = None, *, search: Sequence[Path] = ()
     ) -> None:
-        """A `folder` that is a case, empty or new is the only case. Any other, or the current one, lists its own.
+        """A `folder` that is a case, empty or new is the only case. Any other lists those in it.
 
         `settings` are those of new cases, and `search` is where to look for originals that have moved.
         """
@@ -80,4 +80,8 @@ def _about(folder: CaseFolder) -> dict[str, object]:
         case, corrections = folder.case(), folder.corrections()
     except InputError as error:
         return {"fault": str(error)}
-    return {"created": case.created.isoformat(" ")[:16], "images": len(case.items), "corrections": len(corrections)}
+    return {
+        "created": case.created.isoformat(" ")[:16],
+        "images": len(case.items),
+        "corrections": len(corrections),
+    }

@@ -32,12 +32,17 @@ def _case_state(result: Result) -> dict[str, Any]:
     return seen | {
         "revision": revision(result),
         "simulated": result.case.settings.simulated,
-        "texts": result.identifiers.model_dump() | {"declared": next(iter(declared), result.case.settings.declared)},
-        "images": [row | _image(image, aside) for row, image in zip(seen["images"], result.images, strict=True)],
+        "texts": result.identifiers.model_dump()
+        | {"declared": next(iter(declared), result.case.settings.declared)},
+        "images": [
+            row | _image(image, aside) for row, image in zip(seen["images"], result.images, strict=True)
+        ],
         "features": [row | _feature(result, row["code"]) for row in seen["features"]],
         "bars": {key: _bars(key, chart) for key, chart in histograms(result).items()},
         "opinion": result.identification and opinion(result.identification),
-        "steps": {name: describe_edit(s.concerns.edit, result) for name, s in steps(result.corrections).items()},
+        "steps": {
+            name: describe_edit(s.concerns.edit, result) for name, s in steps(result.corrections).items()
+        },
         "log": [
             {
                 "number": each.number,

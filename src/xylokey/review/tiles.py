@@ -12,7 +12,7 @@ from xylokey.imaging import ArrayPixels, Micrograph, Pixels, overview
 
 TILE_PX = 512
 OVERVIEW_PX = 4096
-"""Coarser tiles are cut from one reduced copy: in a file with no pyramid, each would read much of the slide."""
+"""Coarser tiles are cut from one reduced copy: with no pyramid, each would read much of the slide."""
 THUMBNAIL_PX = 256
 
 
@@ -36,7 +36,6 @@ def tile(micrograph: Micrograph, level: int, column: int, row: int) -> bytes:
 
 @cached(LRUCache(512), key=lambda micrograph: (micrograph.sha256, micrograph.scene), lock=Lock())
 def thumbnail(micrograph: Micrograph) -> bytes:
-    """Making it reads every pixel that is shown at first, and so finds a damaged file."""
     large = max(micrograph.pixels.width, micrograph.pixels.height) > OVERVIEW_PX
     pixels = _reduced(micrograph) if large else micrograph.pixels
     return _jpeg(Image.fromarray(overview(pixels, THUMBNAIL_PX)))

@@ -14,13 +14,18 @@ export async function focusOn(source, title) {
   if (!objects.some(([number]) => number === ui.image.id)) await showImage(objects[0][0]);
 }
 
-export async function reviewLeastCertain() {
-  const layers = ["vessel", "ray", "parenchyma"].filter((layer) => !ui.hidden.has(layer));
-  const objects = await ask(`objects/least-certain?${layers.map((layer) => `layer=${layer}`).join("&")}`);
-  if (!objects) return;
-  if (!objects.length) return notify("No outline of the layers on show is left to check.");
-  change({ focus: { title: "Least certain first", objects, index: -1 }, tool: "select", bare: false });
-  await step(1);
+export const DOUBTED = ["vessel", "ray", "parenchyma"];
+
+/** One layer at a time, or crumbs of parenchyma would bury the vessels. By default, the first with any left. */
+export async function reviewLeastCertain(layer) {
+  for (const doubted of layer ? [layer] : DOUBTED) {
+    const objects = await ask(`objects/least-certain/${doubted}`);
+    if (!objects) return;
+    if (!objects.length) continue;
+    change({ focus: { title: "Least certain first", doubted, objects, index: -1 }, tool: "select", bare: false });
+    return step(1);
+  }
+  notify(`No ${layer ?? ""} outline is left to check.`);
 }
 
 export async function step(by) {

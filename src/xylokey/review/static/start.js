@@ -30,7 +30,7 @@ function show(fault) {
     <div class="sheets">
       <form class="sheet" @submit=${start}>
         <h1>Start a case</h1>
-        <p class="muted">One case is one specimen. These can all be filled in later.</p>
+        <p class="muted">One case is one specimen. You can fill these in later.</p>
         <div class="fields">
           ${["case_number", "exhibit", "examiner", "laboratory"].map(
             (field, i) => html`<label>${IDENTIFIERS[field]}<input name=${field} ?autofocus=${!i} /></label>`,

@@ -22,6 +22,7 @@ export const ui = {
   allFeatures: false,
   dialog: null,
   notices: [],
+  read: new Set(), // remarks on images that were dismissed
   pending: 0,
   progress: null,
   offline: false,

@@ -2,11 +2,12 @@
 
 import { TOOLS, layers } from "../commands.js";
 import { chooseFiles } from "../dropping.js";
+import { DOUBTED, reviewLeastCertain } from "../focus.js";
 import { icon } from "../icons.js";
 import { change, toggled, ui } from "../store.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { capitalised, counted } from "../wording.js";
-import { activity, choice, closeButton, iconButton, keyButton, styleOf, swatch } from "./parts.js";
+import { activity, choice, closeButton, iconButton, styleOf, swatch } from "./parts.js";
 import { selectionCard } from "./selection.js";
 
 const ALWAYS_LISTED = ["vessel", "ray", "parenchyma", "excluded"];
@@ -48,11 +49,12 @@ function toolHint() {
 }
 
 function focusBar() {
-  const { title, objects, index } = ui.focus;
+  const { title, objects, index, doubted } = ui.focus;
+  const options = DOUBTED.map((layer) => [layer, capitalised(styleOf(layer).label)]);
   const place = index < 0 ? counted(objects.length, "object") : `${index + 1} of ${objects.length}`;
   return html`
     <div class="float hint" id="focus">
-      <b>${title}</b><span>${place}</span>
+      <b>${title}</b>${doubted ? choice("Layer to check", options, doubted, reviewLeastCertain) : nothing}<span>${place}</span>
       ${iconButton("previous")}${iconButton("next")}${closeButton("Close the list", { focus: null })}
     </div>
   `;
@@ -71,7 +73,10 @@ export function controls() {
   const messages = ui.dialog ? nothing : activity();
   const dropping = ui.dragging ? html`<div class="dropping">Drop to add to this case</div>` : nothing;
   if (!ui.image) return html`${ui.case && !ui.pending ? welcome() : nothing}${dropping}<div class="top">${messages}</div>`;
-  const remarks = [ui.image.reason, ...ui.image.notes].filter(Boolean);
+  const { key, reason, notes } = ui.image;
+  const remarks = [reason, ...notes].filter((text) => text && !ui.read.has(key + text));
+  const remark = (text) =>
+    html`<p class="remark"><span>${text}</span>${closeButton("Dismiss", { read: toggled(ui.read, key + text) })}</p>`;
   return html`
     <div class="float tools" role="toolbar" aria-label="Tools">
       ${Object.keys(TOOLS).map((tool) => iconButton(tool, { pressed: ui.tool === tool }))}
@@ -80,13 +85,10 @@ export function controls() {
     </div>
     <div class="top">
       ${ui.focus ? focusBar() : nothing} ${ui.tool === "select" ? nothing : toolHint()}
-      ${remarks.map((remark) => html`<p class="remark">${remark}</p>`)} ${messages}
+      ${remarks.map(remark)} ${messages}
     </div>
     ${ui.selection.size ? selectionCard() : nothing}
     ${layers().length ? layerChips() : nothing}
-    ${layers().length && !ui.focus && !ui.selection.size && ui.tool === "select"
-      ? html`<div class="doubts">${keyButton("doubts", "Check the least certain")}</div>`
-      : nothing}
     ${dropping}
   `;
 }

@@ -30,11 +30,14 @@ function feature({ number: code, name }) {
   `;
 }
 
+/** The classes are named just above, so their numbers are enough. */
+const numbered = (says) => ui.words.codes.reduce((text, { number, name }) => text.replace(`${number} ${name}`, number), says);
+
 const suggestion = ({ label, codes, where, expected }, place) => html`
   <details class="suggestion" ?open=${place === 0}>
     <summary>${label}<small>${capitalised(where)}</small></summary>
-    <p class="muted">${expected.map(({ taxon, says }) => html`<span><i>${taxon}</i>: ${says}</span>`)}</p>
     ${ui.words.codes.filter(({ number }) => codes.includes(number)).map(feature)}
+    <p class="muted">${expected.map(({ taxa, says }) => html`<span><i>${taxa}</i>: ${numbered(says)}</span>`)}</p>
   </details>
 `;
 

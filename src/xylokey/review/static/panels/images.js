@@ -8,7 +8,7 @@ import { edit, showImage } from "../session.js";
 import { change, ui } from "../store.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { capitalised, rounded } from "../wording.js";
-import { choice } from "./parts.js";
+import { choice, keyButton } from "./parts.js";
 
 const PLANES = ["cross", "tangential", "radial"];
 
@@ -33,6 +33,7 @@ export function imageList() {
   const members = Map.groupBy(ui.focus?.dims ? ui.focus.objects : [], ([number]) => number);
   return html`
     <div class="cards">${ui.case.images.map((image) => card(image, members.get(image.id)))}</div>
+    ${keyButton("doubts", "Least certain")}
     <button @click=${chooseFiles}>${icon("zoomIn")}Add images</button>
   `;
 }

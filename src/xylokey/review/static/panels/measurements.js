@@ -4,10 +4,10 @@ import { focusOn } from "../focus.js";
 import { ui } from "../store.js";
 import { html, nothing } from "../vendor/lit-html.js";
 
-function measurement({ key, label, unit, mean, sd, range, n }) {
+function measurement({ key, label, note, unit, mean, sd, range, n, counts }) {
   const was = ui.before?.measurements.find((each) => each.key === key)?.mean;
   const source = `measurement/${key}`;
-  const spread = n === "1" ? "n = 1" : `SD ${sd} · ${range} · n = ${n}`;
+  const spread = `${n === "1" ? "" : `SD ${sd} · ${range} · `}${n} ${counts} ${note}`;
   const chart = ui.case.histograms.find((each) => each.key === key);
   return html`
     <div class="measurement" data-key=${key}>
@@ -39,7 +39,7 @@ function histogram({ key, svg }, label) {
 export function measurements() {
   const { measurements, unmeasured } = ui.case;
   return html`
-    ${measurements.length ? html`<p class="muted">Click a figure or a bar to see the objects that it came from.</p>` : nothing}
+    ${measurements.length ? html`<p class="muted">Click a figure or a bar to see its objects.</p>` : nothing}
     ${measurements.map(measurement)}
     ${unmeasured.length ? html`<section><h3>Not measured</h3><p class="muted">${unmeasured.join(" · ")}</p></section>` : nothing}
   `;

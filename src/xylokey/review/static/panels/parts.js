@@ -18,7 +18,7 @@ export function iconButton(name, { pressed = nothing, more = "" } = {}) {
       class="bare"
       aria-label=${label}
       aria-pressed=${pressed}
-      title="${label}${more} (${keys[0]})"
+      data-tip="${label}${more} (${keys[0]})"
       ?disabled=${!possible(name)}
       @click=${() => run()}
     >

@@ -22,7 +22,7 @@ export function selectionCard() {
   const outlines = [...ui.selection].map((id) => ui.outlines.get(id)).filter(Boolean);
   const one = outlines.length === 1 && outlines[0];
   const { score, facts = [] } = (one && ui.detail) || {};
-  const origin = one.drawn ? "Drawn or accepted by the examiner" : score ? `Machine's score ${score.toFixed(2)}` : "";
+  const origin = one.drawn ? "Corrected or accepted by the examiner" : score ? `Machine's score ${score.toFixed(2)}` : "";
   return html`
     <section class="float selection" aria-label="Selection">
       <h3>${one ? html`${swatch(one.kind)}${capitalised(styleOf(one.kind).label)}` : counted(outlines.length, "outline")}</h3>

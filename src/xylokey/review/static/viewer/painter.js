@@ -8,6 +8,7 @@ import { onMove, view } from "./viewer.js";
 const MARGIN = 0.25; // of the stage, painted on every side ahead of a pan
 const REST_MS = 90;
 const FILL_OPACITY = 0.26;
+const CROWD = 600;
 const SPECK_PX = 3; // what is smaller on the screen is painted as a dot
 
 const canvas = document.getElementById("outlines");
@@ -23,7 +24,8 @@ function paint() {
   Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
   follow();
-  if (!ui.image || ui.bare) return;
+  // The scale bar lies under an excluded area.
+  if (!ui.image || ui.bare || ui.tool === "calibrate") return;
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.transform(view.scale, 0, 0, view.scale, x, y);
   pen.lineJoin = "round";
@@ -35,7 +37,7 @@ function paint() {
   if (members) spotlight(lit);
   const kinds = Map.groupBy(lit, ({ kind }) => kind);
   for (const { kind, colour } of ui.words.styles) {
-    draw(kinds.get(kind) ?? [], { colour, fill: kind === "excluded" ? 0.6 : FILL_OPACITY, line: members ? 2 : 1 });
+    draw(kinds.get(kind) ?? [], { colour, fill: kind === "excluded" ? 0.6 : FILL_OPACITY, line: members ? 2 : lineFor(lit.length) });
   }
   if (ui.showMachine) {
     const gone = ui.machine.filter((each) => !ui.outlines.has(each.id) && !ui.hidden.has(each.layer) && each.meets(box));
@@ -46,6 +48,9 @@ function paint() {
   draw(selected, { colour: "#1b1b1b", line: 4 });
   draw(selected, { colour: "#ffe14d", line: 2 });
 }
+
+/** Strokes wider than a pixel stand out from stained tissue, but are several times slower to paint. */
+const lineFor = (count) => (count > CROWD ? 1 / devicePixelRatio : 1.5);
 
 /** Darken all but these. */
 function spotlight(outlines) {
@@ -87,4 +92,7 @@ onMove(() => {
   resting = setTimeout(paint, REST_MS);
 });
 
-watch(paint, () => [ui.outlines, ui.leaving, ui.selection, ui.focus?.objects, ui.hidden, ui.showMachine, ui.bare]);
+watch(paint, () => {
+  const { outlines, leaving, selection, focus, hidden, showMachine, bare, tool } = ui;
+  return [outlines, leaving, selection, focus?.objects, hidden, showMachine, bare, tool === "calibrate"];
+});
