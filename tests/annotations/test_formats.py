@@ -203,7 +203,7 @@ def test_any_mask_survives_run_lengths_and_a_single_ring(seed, share):
     if not (area := trace(mask)).is_empty:
         rle = coco.encode(area, 13, 9)
         assert np.array_equal(reference.decode(rle), mask)
-        assert coco._decode(rle).equals(area)
+        assert np.array_equal(rasterise(coco._decode(rle), 13, 9), mask)
         assert (enclosed(single_ring(area)) ^ area).area < 1e-6
 
 

@@ -24,7 +24,7 @@ def write_lif(file, scenes, um_per_px):
         height, width, _ = image.shape
         channels = "".join(
             f'<ChannelDescription DataType="0" ChannelTag="{tag}" Resolution="8" BytesInc="{place}"'
-            f' NameOfMeasuredQuantity="" Min="0" Max="255" Unit="" LUTName="{name}" IsLUTInverted="0" BitInc="0"/>'
+            f' NameOfMeasuredQuantity="" Min="0" Max="255" Unit="" LUTName="{name}"/>'
             for place, (tag, name) in enumerate([(3, "Blue"), (2, "Green"), (1, "Red")])
         )
         dimensions = "".join(

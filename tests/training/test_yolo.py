@@ -46,10 +46,10 @@ def test_trains_resumes_and_detects_with_no_connection(scenes, specimen, tmp_pat
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        yolo.train_yolo(examples, examples, tmp_path, epochs=2, after_batch=interrupt)
+        yolo.train_yolo(examples, examples, tmp_path, epochs=2, each_batch=interrupt)
     epochs = []
     file = yolo.train_yolo(
-        examples, examples, tmp_path, epochs=2, um_per_px=2, after_batch=lambda t: epochs.append(t.epoch)
+        examples, examples, tmp_path, epochs=2, um_per_px=2, each_batch=lambda t: epochs.append(t.epoch)
     )
     assert epochs == [1]
     detector = YoloDetector(file)

@@ -1,7 +1,7 @@
 """Trains YOLOv8-seg on annotated images, with the settings of the published detector."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -51,11 +51,12 @@ def train_yolo(
     weights: Path | None = None,
     epochs: int = EPOCHS,
     um_per_px: float | None = None,
-    after_batch: Callable[[Any], None] | None = None,
+    settings: Mapping[str, Any] = SETTINGS,
+    each_batch: Callable[[Any], None] | None = None,
 ) -> Path:
     """Train from `weights`, or from random ones, or resume the run in `out`. Returns the weights' file.
 
-    They are those of the last epoch, so that the scores on `held_out` chose nothing. `after_batch` is given
+    They are those of the last epoch, so that the scores on `held_out` chose nothing. `each_batch` is given
     the library's trainer.
     """
     used = {label_of(each) for example in training for each in example.outlines if each.layer in LAYERS}
@@ -70,32 +71,32 @@ def train_yolo(
         if (out / WEIGHTS).exists() or not (out / "data" / "data.yaml").is_file():
             check_new(out)
         _write_data_set(out / "data", {"train": training, "val": held_out}, names)
-    if after_batch:
-        model.add_callback("on_train_batch_end", after_batch)
+    if each_batch:
+        model.add_callback("on_train_batch_start", each_batch)
     places = {
         "data": str(out.absolute() / "data" / "data.yaml"),
         "project": str(out.absolute()),
         "name": "run",
     }
     # The library's test for mixed precision downloads a model.
-    model.train(**SETTINGS, **places, epochs=epochs, resume=resume, exist_ok=True, amp=False, patience=0)
+    model.train(**settings, **places, epochs=epochs, resume=resume, exist_ok=True, amp=False, patience=0)
     model = load_weights(last)
     model.ckpt[CARD_KEY] = {
         "format_version": FORMAT_VERSION,
         "layers": {name: layer_and_pattern(name)[0] for name in names},
-        "um_per_px": _scales(training, um_per_px),
+        "um_per_px": _scales(training, um_per_px, settings["imgsz"]),
     }
     model.save(out / WEIGHTS)
     return out / WEIGHTS
 
 
-def _scales(examples: Sequence[Example], typed: float | None) -> dict[str, float]:
+def _scales(examples: Sequence[Example], typed: float | None, image_px: int) -> dict[str, float]:
     """The usual size of a pixel that the network saw, in each plane."""
     seen = defaultdict(list)
     for example in examples:
         plane = example.micrograph.section or ("tangential" if example.surveyed <= _TANGENTIAL else "cross")
         for scale in example.micrograph.scales(typed)[:1]:
-            seen[plane].append(scale.um_per_px * max(example.width, example.height) / IMAGE_PX)
+            seen[plane].append(scale.um_per_px * max(example.width, example.height) / image_px)
     return {str(plane): median(figures) for plane, figures in seen.items()}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 # Pillow's classes are called directly, because `Image.open` has a limit on pixels that is lower than ours and
 # can only be raised for the whole process.
+_LIFTING = Lock()
 
 
 def read_png(file: Path) -> list[Scene]:
@@ -26,9 +28,20 @@ def read_png(file: Path) -> list[Scene]:
 
 
 def read_jpeg(file: Path) -> list[Scene]:
+    return [_scene(file, _open_jpeg, lambda: _decode(_open_jpeg(file)))]
+
+
+def _open_jpeg(file: Path) -> "ImageFile":
+    """This class applies that limit itself, so it is lifted while the header is read."""
+    from PIL import Image
     from PIL.JpegImagePlugin import JpegImageFile
 
-    return [_scene(file, JpegImageFile, lambda: _decode(JpegImageFile(file)))]
+    with _LIFTING:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            return JpegImageFile(file)
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
 
 
 def read_bmp(file: Path) -> list[Scene]:

@@ -5,6 +5,7 @@ import re
 import struct
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -91,9 +92,7 @@ def _scenes(file: Path, tiff: Any, number: int, levels: list[Any]) -> Iterator[S
         yield from scenes
     else:
         # Pages of one size may each come from another objective.
-        for scene, page in zip(
-            scenes, series.pages * (sum(sizes.values()) // len(series.pages)), strict=True
-        ):
+        for scene, page in zip(scenes, cycle(series)):
             yield replace(scene, scale=_scale(tiff, number, page.aspage()))
 
 
