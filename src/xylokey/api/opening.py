@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import get_args
 
 from xylokey.case import Case, Identifiers, Input, Item, Settings, Task
+from xylokey.case.folder import is_overlay
+from xylokey.case.record import storable
 from xylokey.errors import InputError
 from xylokey.imaging import Scale, Section, find_images, load_profile, open_image
 from xylokey.pipeline import Bench, image_key
@@ -61,12 +63,14 @@ def open_case(
         reference=recorded(reference),
         model=recorded(model),
         segmenter=recorded(segmenter),
-        outlines=os.fspath(outlines) if outlines else None,
+        outlines=storable(os.fspath(outlines)) if outlines else None,
         labels=tuple(f"{label}={meaning}" for label, meaning in (labels or {}).items()),
         simulated=simulated,
     )
     items, micrographs = [], []
     for entry in find_images(map(os.fspath, each_path(paths))):
+        if is_overlay(entry.file):
+            raise InputError(f"{entry.path}: this is the overlay of a result. Give the original images")
         micrographs += (scenes := open_image(entry))
         files[file := Input.of(entry.file, path=entry.path, sha256=scenes[0].sha256)] = entry.file
         items.append(Item(file=file, section=entry.section, um_per_px=entry.um_per_px))
@@ -88,4 +92,4 @@ def each_path(paths: Paths) -> list[AnyPath]:
 
 
 def _stripped(text: object) -> str | None:
-    return None if text is None else str(text).strip() or None
+    return None if text is None else storable(str(text)).strip() or None

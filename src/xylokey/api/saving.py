@@ -7,6 +7,7 @@ from pathlib import Path
 
 from xylokey.api.opening import AnyPath
 from xylokey.case import CaseFolder
+from xylokey.case.record import storable
 from xylokey.errors import InputError
 from xylokey.pipeline import Bench, Progress, Result, silent
 from xylokey.report import render_result
@@ -27,7 +28,7 @@ def save_result(
     Without `reports` only the record is written, and what was derived from an earlier one is removed.
     """
     folder = CaseFolder(Path(out))
-    location = result.case.location or folder.path.resolve().as_posix()
+    location = result.case.location or storable(folder.path.resolve().as_posix())
     folder.save(
         result.case.model_copy(update={"location": location}),
         bench.detections(result),

@@ -51,6 +51,7 @@ def verify(folder: AnyPath, *, originals: Paths = (), progress: Progress = silen
     found = record.alterations()
     checked, notes = [f"the SHA-256 of {counted(len(record.sums()), 'file')} of the record"], []
     try:
+        found += record.altered_originals(record.case())
         stored = _stored_result(record)
         notes.append(f"{RESULT} has the SHA-256 {digest(record.path / RESULT)}, which the report should show")
         search = [Path(each) for each in each_path(originals)]
@@ -79,7 +80,6 @@ def verify(folder: AnyPath, *, originals: Paths = (), progress: Progress = silen
 
 
 def _stored_result(record: CaseFolder) -> dict[str, Any]:
-    record.case()
     if RESULT not in record.sums() and not (record.path / RESULT).exists():
         raise InputError(f"{record.path}: holds a case, but no result yet. Write one from `xylokey review`")
     try:

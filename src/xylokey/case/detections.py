@@ -27,7 +27,7 @@ class Detection:
 
     def to_bytes(self) -> bytes:
         found = self.structures
-        shapes = [outline.shape.wkb for outline in found.outlines]
+        shapes = shapely.to_wkb([outline.shape for outline in found.outlines])
         header = {name: getattr(found, name) for name in _PLAIN_FIELDS} | {
             "format_version": FORMAT_VERSION,
             "detector": self.detector,

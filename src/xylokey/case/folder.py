@@ -26,8 +26,9 @@ LOG = "record/corrections.jsonl"
 SUMS = "record/SHA256SUMS"
 DETECTIONS = "record/detections"
 ORIGINALS = "record/originals"
+OVERLAYS = "overlays"
 _DETECTION_FILES = f"{DETECTIONS}/[!.]*.npz"
-OWN_NAMES = (RESULT, "annotations.json", "report.html", "report.pdf", "overlays", "tables", "record")
+OWN_NAMES = (RESULT, "annotations.json", "report.html", "report.pdf", OVERLAYS, "tables", "record")
 LOCK_TIMEOUT_S = 120
 
 
@@ -103,12 +104,7 @@ class CaseFolder:
         """Each file that was changed, removed or slipped in since the result was written."""
         if not (sums := self.sums()):
             return [f"{SUMS}: missing"]
-        own = (self.path / name for name in OWN_NAMES)
-        files = (
-            file for place in own for file in ([place] if place.is_file() else journal.files_under(place))
-        )
-        present = {file.relative_to(self.path).as_posix(): file for file in files}
-        found = []
+        present, found = self._files(), []
         for name, sha256 in sums.items():
             if name not in present:
                 found.append(f"{name}: missing")
@@ -121,6 +117,15 @@ class CaseFolder:
     def original(self, wanted: Input) -> Path:
         """Where the record carries this input, if it does."""
         return self.path / ORIGINALS / wanted.sha256[:16] / wanted.name
+
+    def altered_originals(self, case: Case) -> list[str]:
+        """Each input that the record carries, but not as it was examined."""
+        carried = {self.original(wanted): wanted.sha256 for wanted in case.inputs}
+        return [
+            f"{file.relative_to(self.path).as_posix()}: changed"
+            for file, sha256 in carried.items()
+            if file.exists() and not _has_digest(file, sha256)
+        ]
 
     def locate(self, wanted: Input, case: Case, search: Sequence[Path] = ()) -> Path:
         """An input with the recorded hash: in the record, where it was, or anywhere under `search`."""
@@ -167,7 +172,15 @@ class CaseFolder:
             for wanted, source in carry.items():
                 if not self.original(wanted).exists():
                     _copy(source, CaseFolder(draft).original(wanted))
-            journal.retire(draft, self.sums().keys() - sums.keys() - {LOG})
+            journal.retire(draft, (self.sums().keys() & self._files().keys()) - sums.keys() - {LOG})
+
+    def _files(self) -> dict[str, Path]:
+        """What lies where a result's files belong, by its path in the folder."""
+        own = (self.path / name for name in OWN_NAMES)
+        files = (
+            file for place in own for file in ([place] if place.is_file() else journal.files_under(place))
+        )
+        return {file.relative_to(self.path).as_posix(): file for file in files}
 
     def _taken(self) -> InputError:
         return InputError(f"{self.path}: holds a result. Add --overwrite, which keeps its corrections")
@@ -186,6 +199,11 @@ class CaseFolder:
             cure = ". Close that file if it is open, and run again" if journal.unfinished(self.path) else ""
             name = error.filename2 or error.filename or self.path
             raise InputError(f"{name}: cannot be written ({error.strerror}){cure}") from None
+
+
+def is_overlay(file: Path) -> bool:
+    folder = file.resolve().parent
+    return folder.name == OVERLAYS and (folder.parent / CASE).is_file()
 
 
 def _has_digest(file: Path, sha256: str) -> bool:

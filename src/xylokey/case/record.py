@@ -25,6 +25,15 @@ def now() -> datetime:
     return datetime.now().astimezone().replace(microsecond=0)
 
 
+def storable(text: str) -> str:
+    """A name in a legacy encoding reaches Python as characters that no JSON file or report can hold."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{text!a} is not valid text. Rename or retype it in UTF-8") from None
+    return text
+
+
 def digest(path: Path) -> str:
     """The SHA-256 of a file or, for a folder, of its files' names and digests. Hidden files do not count."""
     if path.is_dir():
@@ -52,7 +61,8 @@ class Input(Stored):
     def of(cls, file: Path, *, path: str | None = None, sha256: str | None = None) -> Self:
         if not file.exists():
             raise InputError(f"{file}: no such file or folder")
-        return cls(path=path or str(file), location=file.resolve().as_posix(), sha256=sha256 or digest(file))
+        location = storable(file.resolve().as_posix())
+        return cls(path=storable(path or str(file)), location=location, sha256=sha256 or digest(file))
 
     @property
     def name(self) -> str:

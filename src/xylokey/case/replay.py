@@ -26,20 +26,20 @@ def replay(machine: Structures, edits: Sequence[OutlineEdit]) -> Corrected:
     """Apply `edits` in order. They may have been made on another detector's outlines of the same image."""
     if not edits:
         return Corrected(machine)
-    found = {_identity(outline): outline for outline in machine.outlines}
+    found = dict(enumerate(machine.outlines))
     drawn: dict[tuple[Layer, bytes], Outline] = {}
     tree = STRtree([outline.shape for outline in machine.outlines])
 
     def drop_twin(outline: Outline) -> bool:
-        near = (machine.outlines[index] for index in tree.query(outline.shape))
-        twins = (other for other in near if other.layer == outline.layer and _same_object(outline, other))
-        return any(found.pop(_identity(twin), None) for twin in twins)
+        near = [i for i in tree.query(outline.shape) if i in found and found[i].layer == outline.layer]
+        overlaps = {index: _iou(outline, found[index]) for index in near}
+        best = max(near, key=overlaps.__getitem__, default=None)
+        return best is not None and overlaps[best] > SAME_OBJECT_IOU and bool(found.pop(best))
 
     unmatched = 0
     for edit in edits:
         for outline in (each.outline for each in edit.removed):
-            identity = _identity(outline)
-            if not (drawn.pop(identity, None) or found.pop(identity, None) or drop_twin(outline)):
+            if not (drawn.pop(_identity(outline), None) or drop_twin(outline)):
                 unmatched += 1
         for outline in (each.outline for each in edit.added):
             # A later detector may find what the examiner once had to add: count it once.
@@ -56,6 +56,6 @@ def _identity(outline: Outline) -> tuple[Layer, bytes]:
     return outline.layer, outline.shape.wkb
 
 
-def _same_object(one: Outline, other: Outline) -> bool:
+def _iou(one: Outline, other: Outline) -> float:
     shared = one.shape.intersection(other.shape).area
-    return bool(shared > SAME_OBJECT_IOU * (one.shape.area + other.shape.area - shared))
+    return float(shared and shared / (one.shape.area + other.shape.area - shared))

@@ -34,7 +34,7 @@ def observations(result: Result) -> dict[str, Any]:
             {
                 "key": key,
                 "title": MEASURES[key].label + (f" ({_unit(key)})" if _unit(key) else ""),
-                "svg": histogram_svg(chart, STYLES.get(key.partition("_")[0], STYLES["banded"]).colour),
+                "svg": histogram_svg(chart, STYLES["ray" if key.startswith("ray") else "vessel"].colour),
             }
             for key, chart in histograms(result).items()
         ],
@@ -48,7 +48,8 @@ def observations(result: Result) -> dict[str, Any]:
 
 def histograms(result: Result) -> dict[str, Histogram]:
     charts = {
-        key: histogram(each, whole_numbers=key.endswith("_cells")) for key, each in result.samples.items()
+        key: histogram(each, whole_numbers=key.endswith(("_cells", "_group")))
+        for key, each in result.samples.items()
     }
     return {key: chart for key, chart in charts.items() if chart and result.measurements.get(key)}
 
@@ -65,12 +66,20 @@ def _measurement(key: str, summary: Summary, sample: Sample) -> dict[str, Any]:
         "unit": _unit(key),
         "mean": mean,
         "sd": sd,
-        "range": f"{figure(summary.minimum, summary.mean)}–{figure(summary.maximum, summary.mean)}",
+        "range": _range(summary),
         "n": f"{summary.n:,}",
         "counts": noun + "s" * (summary.n > 1),
         "text": f"{mean} {_unit(key)}".strip() + f" ({spread}{counted(summary.n, noun)})",
         "headline": key in _HEADLINES,
     }
+
+
+def _range(summary: Summary) -> str:
+    ends = summary.minimum, summary.maximum
+    if summary.n == 1:
+        return "–"
+    counts = all(float(end).is_integer() for end in ends)
+    return "–".join(f"{end:.0f}" if counts else figure(end, summary.mean) for end in ends)
 
 
 def _unit(key: str) -> str:
@@ -144,14 +153,10 @@ def _cautions(result: Result) -> list[str]:
     used = [image for image in result.images if image.used]
     cautions = []
     if uncalibrated := sum(image.scale is None for image in used):
-        which = (
-            "No image has a scale"
-            if uncalibrated == len(used)
-            else f"{uncalibrated} of the images lack a scale"
-        )
+        which = "any image" if uncalibrated == len(used) else f"{uncalibrated} of the {len(used)} images used"
         cautions.append(
-            f"{which}, so their sizes and densities were not measured. Give the size of a pixel with "
-            "--um-per-px, or draw along a scale bar in `xylokey review`."
+            f"No scale is known for {which}, so sizes and densities were not measured there. Give the size "
+            "of a pixel with --um-per-px, or draw along a scale bar in “xylokey review”."
         )
     planes = {image.section for image in used}
     if used and "cross" not in planes:
@@ -160,8 +165,12 @@ def _cautions(result: Result) -> list[str]:
         cautions.append("There is no tangential section, so ray height and storying were not observed.")
     remarks = defaultdict(list)
     for number, image in enumerate(result.images, 1):
-        for remark in (*image.notes, *([f"not used: {image.reason}"] if image.reason else [])):
+        for remark in image.notes:
             remarks[remark].append(str(number))
+        if not image.used:
+            remarks[f"not used: {image.reason}"].append(str(number))
+        elif result.case.settings.outlines and image.detector != GIVEN:
+            remarks["no outlines were given, so the segmenter's were used"].append(str(number))
     cautions += [
         sentence(f"Image{'s' * (len(ids) > 1)} {listed(ids)}: {text}") for text, ids in remarks.items()
     ]

@@ -56,6 +56,7 @@ def opinion(found: Identification) -> dict[str, Any]:
         "reading": _READING,
         "search_string": found.search_string,
         "scope": _scope(found.scope),
+        "reference": sentence(f"The reference: {found.scope.reference}") if found.scope.descriptions else "",
     }
 
 
@@ -134,7 +135,15 @@ def _listings(flags: Sequence[CitesFlag]) -> list[dict[str, Any]]:
     terms, rows = ("listing", "population", "products", "note"), defaultdict(list)
     for flag in map(_flag, flags):
         rows[tuple(flag[term] for term in terms)].append(flag)
-    return [{**dict(zip(terms, key, strict=True)), "taxa": taxa} for key, taxa in rows.items()]
+    return [
+        {
+            **dict(zip(terms, key, strict=True)),
+            "taxa": taxa,
+            "assessed": [flag for flag in taxa if flag["assessed"]],
+            "unassessed": ", ".join(flag["taxon"] for flag in taxa if not flag["assessed"]),
+        }
+        for key, taxa in rows.items()
+    ]
 
 
 def _flag(flag: CitesFlag) -> dict[str, Any]:
@@ -143,10 +152,11 @@ def _flag(flag: CitesFlag) -> dict[str, Any]:
         "taxon": flag.taxon,
         "listing": " ".join(filter(None, (flag.appendix, flag.annotation))),
         "assessed": flag.assessed,
+        "chance": chance,
         "status": f"not excluded{chance}" if flag.assessed else "listed, not assessed",
         "population": flag.population,
-        "products": flag.products,
-        "note": flag.note or "",
+        "products": sentence(flag.products),
+        "note": sentence(flag.note) if flag.note else "",
     }
 
 
@@ -172,7 +182,7 @@ def _candidate(candidate: Candidate) -> dict[str, Any]:
 def _scope(scope: Scope) -> str:
     sources = []
     if scope.descriptions:
-        sources.append(f"{counted(scope.descriptions, 'written description')} ({scope.reference})")
+        sources.append(counted(scope.descriptions, "written description"))
     if scope.learned_taxa:
         sources.append(
             f"{counted(scope.learned_specimens, 'measured specimen')} of {scope.learned_taxa} taxa"

@@ -39,11 +39,13 @@ _MEASURING = [
     "Features for Hardwood Identification (IAWA Committee 1989). A feature that the planes, the resolution or "
     "the area cannot show is reported as not observed, and counts neither for nor against.",
 ]
-_IDENTIFYING = (
-    "Each candidate is scored by how much likelier the observations are if the wood belongs to it. The features' "
-    "shares multiply, and are listed. Every genus starts with the same probability. Neither the declared name nor "
-    "geography enters the ranking."
-)
+_IDENTIFYING = {
+    "anatomy": "Each candidate is scored by how much likelier the observations are if the wood belongs to "
+    "it. The features' shares multiply, and are listed. Every genus starts with the same probability.",
+    "codes": "Each image is reduced to IAWA codes, present or absent, and a code that any image shows counts "
+    "for the specimen. Bernoulli naive Bayes compares those codes with the learned specimens'.",
+}
+_BLIND = "Neither the declared name nor geography enters the ranking."
 _LIMITS = [
     "The result holds only for the fields that were photographed. Juvenile, branch, root and reaction wood can "
     "differ from the mature stem wood that descriptions cover.",
@@ -80,9 +82,9 @@ def record(result: Result) -> dict[str, Any]:
         "identifier_rows": [
             [_words(name).capitalize(), value] for name, value in identifiers.items() if value
         ],
-        "method": [*_MEASURING, *([_IDENTIFYING] if found else [])],
+        "method": [*_MEASURING, *([f"{_IDENTIFYING[found.method]} {_BLIND}"] if found else [])],
         "chief_limits": chief_limits,
-        "limits": [*([] if tested else [_UNTESTED]), *([_SILENT, _RELATIVE] if found else []), *_LIMITS],
+        "limits": [*chief_limits, *([_RELATIVE] if found else []), *_LIMITS],
         "rates": _rates(rates, [stage for stage in _STAGES if found or stage != "identification"]),
         "verification": _VERIFICATION,
         "rates_note": _rates_note(result),

@@ -9,6 +9,7 @@
 
 // Paths and hashes have no spaces. Boxes let them break without adding a character to the text.
 #show regex("[!-~]{25,}"): it => it.text.clusters().chunks(8).map(part => box(part.join())).join()
+#show regex("--[a-z-]+"): box
 #let small(body) = text(8.5pt, soft, body)
 #let mono(body) = text(font: ("DejaVu Sans Mono", ..fallbacks), 7.2pt, body)
 
@@ -47,11 +48,21 @@
 }
 
 #let evidence(rows) = ruled(
-  (5fr, 4fr, 4fr, 1.25cm),
-  ("Feature", "Observed", "Expected", "Factor"),
-  rows.map(row => (row.label, row.observed, row.expected, text(if row.weight > 0 { favours } else { opposes }, row.factor))),
-  align: (left, left, left, right),
+  (5.5fr, 4fr, 4.5fr, 1.2cm, 1.2cm),
+  ("Feature", "Observed", "Expected", "For", "Against"),
+  rows.map(row => (
+    row.label, row.observed, row.expected,
+    ..if row.weight > 0 { (text(favours, row.factor), "") } else { ("", text(opposes, row.factor)) },
+  )),
+  align: (left, left, left, right, right),
 )
+
+#let verdict(declared) = [
+  #strong[#declared.name: #declared.verdict.] #declared.statement
+  #if declared.verdict == "consistent" and declared.not_excluded != "" [
+    It could also be the CITES-listed #emph(declared.not_excluded).
+  ]
+]
 
 // `canvas` is the whole picture's size where only its top left part, of `size`, is to be shown.
 #let picture(name, width, bar, size: (1, 1), canvas: (1, 1)) = {
@@ -85,7 +96,7 @@
 ] else {
   let (conclusion, declared) = (opinion.conclusion, opinion.declared)
   block(width: 100%, stroke: 0.8pt, inset: 11pt, grid(
-    columns: (2.7cm, 1fr),
+    columns: (3cm, 1fr),
     row-gutter: 1.2em,
     strong[Opinion],
     {
@@ -95,7 +106,7 @@
       conclusion.statement
     },
     ..if declared != none {
-      (strong[Declared name], [#strong[#declared.name: #declared.verdict.] #declared.statement])
+      (strong[Declared name], verdict(declared))
     },
     strong[CITES],
     [#opinion.cites_summary The listings are those in force from #opinion.cites_date.],
@@ -173,11 +184,11 @@ This part states what was measured and seen. It holds no opinion on the timber.
 #if opinion != none [
   = Opinion <opinion>
 
-  This part is inference from the observations. #opinion.conclusion.statement
+  #block(sticky: true)[This part is inference from the observations. #opinion.conclusion.statement #opinion.reference]
 
   == Ranking
 
-  #grid(
+  #block(breakable: false, grid(
     columns: (2fr, 3fr),
     gutter: 1.2cm,
     ruled(
@@ -193,7 +204,7 @@ This part states what was measured and seen. It holds no opinion on the timber.
       opinion.candidates.map(each => (emph(each.taxon), each.appendix + "", each.percent)),
       align: (left, left, right),
     ),
-  )
+  ))
 
   == Evidence for the leading candidates
 
@@ -214,7 +225,7 @@ This part states what was measured and seen. It holds no opinion on the timber.
   #if opinion.declared != none [
     == The declared name
 
-    #strong[#opinion.declared.name: #opinion.declared.verdict.] #opinion.declared.statement
+    #verdict(opinion.declared)
 
     #if opinion.declared.deciding != () {
       block(sticky: true, opinion.declared.reading)
@@ -228,10 +239,13 @@ This part states what was measured and seen. It holds no opinion on the timber.
 
   #if opinion.listings != () {
     ruled(
-      (4fr, auto, 2fr, 4fr),
-      ("Taxon", "Appendix", "Population", "Products covered"),
+      (4fr, auto, 2fr, 5fr),
+      ("Not excluded", "Appendix", "Population", "Products covered"),
       opinion.listings.map(row => (
-        row.taxa.map(flag => [#emph(flag.taxon) #small(flag.status)]).join(linebreak()),
+        (
+          row.assessed.map(flag => emph(flag.taxon) + small(flag.chance)).join(", "),
+          if row.unassessed != "" [#small[Listed, not assessed:] #emph(row.unassessed)],
+        ).filter(part => part != none).join(linebreak()),
         row.listing, row.population, [#row.products #small(row.note)],
       )),
     )
@@ -290,7 +304,7 @@ This part states what was measured and seen. It holds no opinion on the timber.
 
 == Corrections
 
-#if c.corrections == () [None.] else {
+#if c.corrections == () { block(sticky: true)[None.] } else {
   ruled((auto, auto, 1fr, 2fr), ("No.", "When", "Who", "What"), c.corrections)
 }
 
