@@ -1,8 +1,9 @@
 """Error rates of the IAWA features: on simulated wood, and against descriptions of real wood.
 
-    python benchmarks/features.py [--woods N] [--cache DIR]
+    python benchmarks/features.py [--woods N] [--cache DIR] [--tuning]
 
 It prints its tables, and writes the counts that weight the ranking and the rates that reports quote.
+With `--tuning` it takes other simulated woods and the development specimens only, and writes nothing.
 """
 
 import argparse
@@ -11,8 +12,9 @@ import itertools
 import json
 import pickle
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, dataclass
+from functools import partial
 from pathlib import Path
 
 from real import DATA, HERE, rows, split
@@ -22,14 +24,16 @@ from xylokey.anatomy import CODES, Counts, Feature, code_features, measure, pool
 from xylokey.evaluation.features import Known, likeliest, tally
 from xylokey.imaging import ArrayPixels, open_image
 from xylokey.segmentation import Segmenter, Structures
-from xylokey.simulation import Wood, random_wood, simulate
+from xylokey.simulation import Scene, random_wood, simulate
 from xylokey.taxa import load_reference
 
 PACKAGE = HERE.parent / "src" / "xylokey"
-FIRST_SEED = 9_000_000
-"""Neither the segmenter nor the rules were tuned on woods from here on."""
+TUNING_SEED, SCORING_SEED = 8_000_000, 9_000_000
+"""The first of each run of woods. Neither the segmenter nor the rules are tuned on the second."""
 FIELDS = (("cross", (580, 740), 3.0), ("cross", (580, 740), 3.0), ("tangential", (620, 900), 2.4))
 SETS = {"porosity": (3, 4, 5), "vessel diameter": (40, 41, 42, 43), "vessel density": (46, 47, 48, 49, 50)}
+KYOTO_WOODS = "Japanese hardwoods at 8 µm per pixel"
+WOODS = {"scoring": "temperate hardwoods, against their descriptions", "simulated": "simulated hardwoods"}
 DESCRIBED_AS = {
     "Quercus group Evergreen Oaks": ("Quercus acuta", "Quercus glauca", "Quercus salicina"),
     "Quercus group Red Oaks": ("Quercus rubra", "Quercus velutina"),
@@ -51,6 +55,7 @@ DESCRIBED_AS = {
     "Robinia pseudoacacia": ("Robinia pseudacacia",),
 }
 
+Scaled = tuple[Structures, float | None]
 Scored = tuple[dict[int, Feature], Known]
 
 
@@ -88,17 +93,25 @@ def real_specimens() -> Iterator[Specimen]:
             yield Specimen(f"{source} {taxon}", Known.described(descriptions), own)
 
 
-def simulated_woods(count: int, first_seed: int) -> Iterator[tuple[int, Wood]]:
-    """Random woods, each the next that has the feature seen least so far, so that rare ones get scored."""
+def balanced_seeds(count: int, first_seed: int) -> Iterator[int]:
+    """Of random woods, each the next that has the feature seen least so far, so that rare ones get scored."""
     seeds, seen = itertools.count(first_seed), Counter()
     for _ in range(count):
         rarest = min(CODES, key=seen.__getitem__)
-        seed, wood = next((seed, wood) for seed in seeds if rarest in (wood := random_wood(seed)).codes)
-        seen.update(wood.codes)
-        yield seed, wood
+        seed = next(seed for seed in seeds if rarest in random_wood(seed).codes)
+        seen.update(random_wood(seed).codes)
+        yield seed
 
 
-def coded(images: list[tuple[Structures, float | None]]) -> dict[int, Feature]:
+def drawn(seed: int) -> tuple[Known, list[Scene]]:
+    wood = random_wood(seed)
+    return Known(wood.codes), [
+        simulate(wood, section, size=size, um_per_px=scale, seed=3 * seed + number, angle_deg=seed % 9 - 4)
+        for number, (section, size, scale) in enumerate(FIELDS)
+    ]
+
+
+def coded(images: Iterable[Scaled]) -> dict[int, Feature]:
     return code_features(pool([measure(structures, scale) for structures, scale in images]))
 
 
@@ -121,25 +134,19 @@ class Bench:
         key = (self.segmenter.fingerprint, name)
         return self.kept(key, lambda: self.segmenter(pixels, um_per_px=scale, section=section))
 
-    def simulated(self, seed: int, wood: Wood) -> tuple[Scored, Scored]:
-        """From the true outlines, and from the segmenter's."""
-        true, found = [], []
-        for number, (section, size, scale) in enumerate(FIELDS):
-            options = {"size": size, "um_per_px": scale, "seed": 3 * seed + number, "angle_deg": seed % 9 - 4}
-            scene = self.kept((wood, section, options), lambda s=section, o=options: simulate(wood, s, **o))
-            true.append((scene.truth, scale))
-            found.append((self.segmented((wood, options), ArrayPixels(scene.image), section, scale), scale))
-        return (coded(true), Known(wood.codes)), (coded(found), Known(wood.codes))
+    def woods(self, count: int, first_seed: int) -> Iterator[tuple[Known, list[Scene]]]:
+        for seed in self.kept((count, first_seed), lambda: list(balanced_seeds(count, first_seed))):
+            yield self.kept((seed, FIELDS), partial(drawn, seed))
 
-    def real(self, specimen: Specimen) -> Scored:
-        images = [
-            (
-                self.segmented(path.relative_to(DATA).as_posix(), open_image(path)[0].pixels, section, scale),
-                scale,
-            )
-            for path, section, scale in specimen.images
-        ]
-        return coded(images), specimen.known
+    def found(self, scene: Scene) -> Scaled:
+        name = hashlib.sha256(scene.image.tobytes()).hexdigest()
+        pixels, scale = ArrayPixels(scene.image), scene.um_per_px
+        return self.segmented(name, pixels, scene.truth.section, scale), scale
+
+    def real(self, specimen: Specimen) -> Iterator[Scaled]:
+        for path, section, scale in specimen.images:
+            name, pixels = path.relative_to(DATA).as_posix(), open_image(path)[0].pixels
+            yield self.segmented(name, pixels, section, scale), scale
 
 
 def agreement(scored: list[Scored], codes: tuple[int, ...]) -> tuple[int, int]:
@@ -163,81 +170,67 @@ def rate(what: str, right: int, n: int, unit: str, woods: str, kind: str) -> dic
 
 def errors(counts: Counts) -> str:
     hits, misses, false_alarms, rejections = astuple(counts)
-    return " | ".join(
-        f"{k}/{n}" if n else "–"
-        for k, n in ((misses, hits + misses), (false_alarms, false_alarms + rejections))
-    )
+    pairs = (misses, hits + misses), (false_alarms, false_alarms + rejections)
+    return " | ".join(f"{k}/{n}" if n else "–" for k, n in pairs)
+
+
+def summed(column: dict[int, Counts]) -> Counts:
+    return Counts(*map(sum, zip(*map(astuple, column.values()), strict=True)))
+
+
+def write_counts(simulated: dict[int, Counts], real: dict[int, Counts]) -> None:
+    counts = {code: {"simulated": astuple(simulated[code]), "real": astuple(real[code])} for code in CODES}
+    lines = ",\n".join(f'  "{code}": {json.dumps(row)}' for code, row in counts.items())
+    (PACKAGE / "anatomy" / "reliability.json").write_text(f"{{\n{lines}\n}}\n", "utf-8")
+
+
+def write_rates(kyoto: list[Scored], totals: dict[str, Counts]) -> None:
+    rates = []
+    for name, codes in SETS.items():
+        what = f"Class of {name} not one that the species' description allows"
+        rates.append(rate(what, *agreement(kyoto, codes), "specimens", KYOTO_WOODS, "scoring"))
+    for kind, woods in WOODS.items():
+        hits, misses, false_alarms, rejections = astuple(totals[kind])
+        for what, right, wrong in (
+            ("IAWA features of the wood that were coded absent", hits, misses),
+            ("IAWA features that the wood lacks and that were coded present", rejections, false_alarms),
+        ):
+            rates.append(rate(what, right, right + wrong, "features", woods, kind))
+    file = PACKAGE / "report" / "error_rates" / "features.json"
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(json.dumps(rates, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--woods", type=int, default=120)
-    parser.add_argument(
-        "--cache", type=Path, help="keeps scenes and outlines; empty it if the simulator changes"
-    )
+    parser.add_argument("--woods", type=int, default=80)
+    parser.add_argument("--cache", type=Path, help="for scenes and outlines; empty it if the simulator changes")
+    parser.add_argument("--tuning", action="store_true")
     options = parser.parse_args()
     bench = Bench(options.cache)
-    true, found = zip(
-        *itertools.starmap(bench.simulated, simulated_woods(options.woods, FIRST_SEED)), strict=True
-    )
-    real = [(specimen, bench.real(specimen)) for specimen in real_specimens()]
-    parts = {kind: [scored for s, scored in real if s.split == kind] for kind in ("development", "scoring")}
-    columns = {"true outlines": tally(true), "simulated": tally(found)} | {
-        k: tally(v) for k, v in parts.items()
-    }
+    scored: dict[str, list[Scored]] = {"true outlines": [], "simulated": [], "development": [], "scoring": []}
+    kyoto: dict[str, list[Scored]] = defaultdict(list)
+    for known, scenes in bench.woods(options.woods, TUNING_SEED if options.tuning else SCORING_SEED):
+        scored["true outlines"].append((coded((scene.truth, scene.um_per_px) for scene in scenes), known))
+        scored["simulated"].append((coded(map(bench.found, scenes)), known))
+    for specimen in real_specimens():
+        if specimen.split == "development" or not options.tuning:
+            scored[specimen.split].append((coded(bench.real(specimen)), specimen.known))
+            if specimen.in_kyoto:
+                kyoto[specimen.split].append(scored[specimen.split][-1])
 
-    print(f"{len(found)} simulated woods; real specimens:", {kind: len(part) for kind, part in parts.items()})
+    columns = {name: tally(part) for name, part in scored.items()}
+    totals = {name: summed(column) for name, column in columns.items()}
+    print(bench.segmenter.fingerprint, {name: len(part) for name, part in scored.items()})
     print("| Code |", " | ".join(f"{name}: missed | false" for name in columns), "|")
     for code in CODES:
         print(f"| {code} |", " | ".join(errors(column[code]) for column in columns.values()), "|")
-    lines = (
-        f'  "{code}": '
-        + json.dumps({"simulated": astuple(columns["simulated"][code]), "real": astuple(counts)})
-        for code, counts in columns["development"].items()
-    )
-    (PACKAGE / "anatomy" / "reliability.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
-
-    rates = []
-    for kind in parts:
-        kyoto = [scored for specimen, scored in real if specimen.split == kind and specimen.in_kyoto]
-        for name, codes in SETS.items():
-            right, n = agreement(kyoto, codes)
-            print(f"kyoto, {kind}: {name} {right} of {n}")
-            if kind == "scoring":
-                what = f"Class of {name} not one that the species' description allows"
-                rates.append(rate(what, right, n, "specimens", "Japanese hardwoods at 8 µm per pixel", kind))
-    for name, column in columns.items():
-        hits, misses, false_alarms, rejections = map(sum, zip(*map(astuple, column.values()), strict=True))
-        print(
-            f"{name}: missed {misses} of {hits + misses}, false {false_alarms} of {false_alarms + rejections}"
-        )
-        if name in ("simulated", "scoring"):
-            woods = (
-                "simulated hardwoods"
-                if name == "simulated"
-                else "temperate hardwoods, against their descriptions"
-            )
-            rates += [
-                rate(
-                    "IAWA features of the wood that were coded absent",
-                    hits,
-                    hits + misses,
-                    "features",
-                    woods,
-                    name,
-                ),
-                rate(
-                    "IAWA features coded present that the wood lacks",
-                    rejections,
-                    false_alarms + rejections,
-                    "features",
-                    woods,
-                    name,
-                ),
-            ]
-    file = PACKAGE / "report" / "error_rates" / "features.json"
-    file.parent.mkdir(exist_ok=True)
-    file.write_text(json.dumps(rates, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    print("| All |", " | ".join(map(errors, totals.values())), "|")
+    for (kind, part), (name, codes) in itertools.product(kyoto.items(), SETS.items()):
+        print("kyoto, {}: {} {} of {}".format(kind, name, *agreement(part, codes)))
+    if not options.tuning:
+        write_counts(columns["simulated"], columns["development"])
+        write_rates(kyoto["scoring"], totals)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ BLUR_PX = 0.75
 RADIAL_CONTACT = np.cos(np.radians(50))
 """Files of vessels zigzag, so a radial contact gets a little more than half of the right angle."""
 STRAY_CONTACTS = 0.25
-"""A multiple stays one while fewer of its contacts than this lie the other way."""
+"""A radial multiple stays one while fewer of its contacts than this are tangential."""
 NEIGHBOURHOOD = 1.5
 """The reach of a pattern, in mean spacings of the vessels: about seven neighbours in an even scatter."""
 FURTHEST = 12.0
@@ -58,7 +58,7 @@ def find_groups(tissue: Tissue) -> tuple[Ints, Ints, Words]:
     radial_share = ratio(total(group[first], radial, count), np.bincount(group[first], minlength=count))
     size = np.bincount(group, minlength=count)
     grouping = np.select(
-        [size == 1, radial_share > 1 - STRAY_CONTACTS, (radial_share < STRAY_CONTACTS) & (size < 4)],
+        [size == 1, radial_share > 1 - STRAY_CONTACTS, radial_share == 0],
         ["solitary", "radial multiple", "tangential multiple"],
         "cluster",
     )

@@ -1,12 +1,26 @@
 """The pattern of axial parenchyma: rays are bridged, and each connected body is named by its shape."""
 
 from dataclasses import dataclass
+from threading import Lock
 
 import cv2
 import numpy as np
+import shapely
+from cachetools import LRUCache, cached
 
 from xylokey.anatomy.geometry import cell_sizes, dot, ratio, total, turned
-from xylokey.anatomy.patches import GROUND, LUMEN, PARENCHYMA, PITCH_UM, RAY, Patch, Raster, grown, runs
+from xylokey.anatomy.patches import (
+    GROUND,
+    LUMEN,
+    PARENCHYMA,
+    PITCH_UM,
+    RAY,
+    REMEMBERED,
+    Patch,
+    Raster,
+    grown,
+    runs,
+)
 from xylokey.anatomy.records import PATTERNS, Flags, Floats, Ints, Parenchyma, Words
 from xylokey.anatomy.tissue import Tissue
 
@@ -74,6 +88,18 @@ class Bodies:
     rim: Floats
     """How far it reaches beyond them radially."""
     capped: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """Of one patch, for each region and each vessel near it, and in all."""
+
+    pattern: Words
+    thickness_px: Floats
+    sheath: Words
+    cover: Floats
+    marginal_length_px: float
+    band_length_px: float
 
 
 def bridged(labels: Raster) -> Raster:
@@ -158,7 +184,7 @@ class Survey:
     def __init__(self, tissue: Tissue, group: Ints) -> None:
         self._tissue, self._group = tissue, group
         regions, vessels = tissue.parenchyma, tissue.vessels
-        self._anchors = regions.vertices[regions.starts[:-1]].clip(0, tissue.size)
+        self._anchors = shapely.get_coordinates(shapely.point_on_surface(regions.polygons))
         self._labels = np.array([tissue.structures.outlines[i].label or "" for i in regions.outline], str)
         self._diameters = vessels.extent(turned(vessels.along)), vessels.extent(vessels.along)
         cells, directions = tissue.structures.parenchyma_cells, tissue.structures.ray_directions
@@ -178,10 +204,35 @@ class Survey:
         )
 
     def add(self, patch: Patch) -> None:
-        tissue = self._tissue
-        regions = patch.near(tissue.parenchyma)
+        regions, vessels = patch.near(self._tissue.parenchyma), patch.near(self._tissue.vessels)
         if not len(regions):
             return
+        found = self._look(patch)
+        mine = patch.owns(self._anchors[regions])
+        self.pattern[regions[mine]] = found.pattern[mine]
+        self.thickness_px[regions[mine]] = found.thickness_px[mine]
+        mine = patch.owns(self._tissue.vessels.centres[vessels])
+        self.sheath[vessels[mine]], self.cover[vessels[mine]] = found.sheath[mine], found.cover[mine]
+        self.marginal_length_px += found.marginal_length_px
+        self.band_length_px += found.band_length_px
+
+    def _basis(self, patch: Patch) -> tuple[object, ...]:
+        """All that `_look` reads."""
+        regions, vessels = patch.near(self._tissue.parenchyma), patch.near(self._tissue.vessels)
+        groups = np.unique(self._group[vessels], return_inverse=True)[1]
+        along = self._tissue.vessels.along[vessels]
+        return (
+            patch.contents,
+            self._cell_px,
+            groups.tobytes(),
+            along.tobytes(),
+            *self._labels[regions].tolist(),
+        )
+
+    @cached(LRUCache(REMEMBERED), key=_basis, lock=Lock())
+    def _look(self, patch: Patch) -> Findings:
+        tissue = self._tissue
+        regions = patch.near(tissue.parenchyma)
         labels = bridged(patch.labels)
         sheaths = _sheaths(patch, labels)
         held = sheaths.rows[sheaths.held]
@@ -236,14 +287,15 @@ class Survey:
         pattern = _name(bodies, self._cell_px / patch.pitch_px, breadth, max(usable, 1), labelled)
         pattern[0] = "diffuse"
 
-        mine = patch.owns(self._anchors[regions])
-        self.pattern[regions[mine]] = pattern[region_body[mine]]
-        self.thickness_px[regions[mine]] = bodies.thickness[region_body[mine]] * patch.pitch_px
         sheath = np.where(sheaths.cover >= TOUCHED, "scanty", "").astype(self.sheath.dtype)
         sheath[sheaths.held] = pattern[vessel_body]
-        mine = patch.owns(tissue.vessels.centres[sheaths.rows])
-        self.sheath[sheaths.rows[mine]], self.cover[sheaths.rows[mine]] = sheath[mine], sheaths.cover[mine]
         counted = free & patch.owned.ravel()[middles]
         marginal = on_boundary | (pattern == "marginal")[run_body]
-        self.marginal_length_px += np.sum(counted & marginal) * patch.pitch_px
-        self.band_length_px += np.sum(counted & ~marginal & (pattern == "banded")[run_body]) * patch.pitch_px
+        return Findings(
+            pattern[region_body],
+            bodies.thickness[region_body] * patch.pitch_px,
+            sheath,
+            sheaths.cover,
+            marginal_length_px=np.sum(counted & marginal) * patch.pitch_px,
+            band_length_px=np.sum(counted & ~marginal & (pattern == "banded")[run_body]) * patch.pitch_px,
+        )

@@ -3,6 +3,7 @@
 A usual field is one patch. A slide is cut up to bound the memory, and a small stem to follow its rays.
 """
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,6 +28,8 @@ HALO_UM = 500.0
 """Context from the neighbouring patches: enough to tell a band from a short line."""
 STRAIGHT = np.cos(2 * np.radians(12))
 """The mean cosine of doubled angles, in a patch whose rays stray by about 12 degrees."""
+REMEMBERED = 256
+"""How many patches' findings are kept, so that a correction redraws only the patches that it touches."""
 _SUBPIXEL_BITS = 4
 
 
@@ -67,6 +70,17 @@ class Patch:
 
     def near(self, shapes: Shapes) -> Ints:
         return np.sort(shapes.tree.query(shapely.box(*self._box.ravel())))
+
+    @cached_property
+    def contents(self) -> bytes:
+        """A digest of all that the patch's rasters are drawn from."""
+        tissue = self.tissue
+        digest = hashlib.sha256(np.array([*self.core.ravel(), *tissue.size, self.angle, self.pitch_px]).data)
+        for shapes in (tissue.usable, tissue.parenchyma, tissue.rays, tissue.vessels, tissue.boundaries):
+            rows = self.near(shapes)
+            digest.update(np.append(len(rows), np.diff(shapes.starts)[rows]).data)
+            digest.update(shapes.vertices.take(shapes.vertices_of(rows)[0], axis=0).tobytes())
+        return digest.digest()
 
     def owns(self, points: Floats) -> Flags:
         """Each point of the image has one owner."""

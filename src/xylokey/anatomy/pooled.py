@@ -9,8 +9,12 @@ from xylokey.anatomy.statistics import Figure, effective_n, mean, quantile
 from xylokey.anatomy.vessels import LARGER_CLASS
 from xylokey.anatomy.zoning import LARGE, RING_POROUS, ring_porosity
 
-COARSEST_UM_PER_PX = 5.0
+CELLS_UM_PER_PX = 5.0
 """Beyond this, a parenchyma cell or a uniseriate ray is under three pixels wide."""
+VESSELS_UM_PER_PX = 12.0
+"""Beyond this, so is a narrow vessel, and the wall between two vessels is lost."""
+POROSITY_VESSELS = 20
+"""With fewer, a few wide ones in a row can be chance."""
 DISTINCT_RATIO, DISTINCT_GAP = 2.5, 3.8
 """Two size classes differ by this factor, and by this many SDs. Halving one bell curve gives 2.7."""
 FEWEST_IN_CLASS = 3
@@ -22,7 +26,7 @@ TIER_LINES_PER_MM = 1.0
 
 def resolved(table: Table) -> Flags:
     """The rows whose image shows single cells."""
-    return table.nominal_um_per_px <= COARSEST_UM_PER_PX
+    return table.nominal_um_per_px <= CELLS_UM_PER_PX
 
 
 def per_mm(fields: Fields, lengths_px: Floats, *, nominal: bool = False) -> Floats:
@@ -39,7 +43,7 @@ def porosity(m: Measurements) -> Figure | None:
     """The fields' `ring_porosity`. One that misses the earlywood says little, so the higher count more."""
     index = ring_porosity(m.fields.size_zoning, m.fields.lumen_zoning)
     fields, index = m.fields[np.isfinite(index)], index[np.isfinite(index)]
-    if not len(fields):
+    if not len(fields) or m.vessels.whole.sum() < POROSITY_VESSELS:
         return None
     se = 0.8 / math.sqrt(by_field(fields, m.vessels, m.vessels.count).sum())
     weights = fields.nominal_mm2 * (index + 0.1)

@@ -1,11 +1,14 @@
 """The table of an image's rays, and the area in which they crowd into aggregates."""
 
+from threading import Lock
+
 import numpy as np
 import shapely
+from cachetools import LRUCache, cached
 from scipy.ndimage import uniform_filter
 
 from xylokey.anatomy.geometry import Shapes, cell_sizes, dot, ratio, total, turned, widest
-from xylokey.anatomy.patches import OUTSIDE, PITCH_UM, RAY, Patch, shrunk
+from xylokey.anatomy.patches import OUTSIDE, PITCH_UM, RAY, REMEMBERED, Patch, shrunk
 from xylokey.anatomy.records import Floats, Rays
 from xylokey.anatomy.tiers import find_tiers
 from xylokey.anatomy.tissue import Tissue
@@ -73,6 +76,7 @@ def measure_rays(tissue: Tissue) -> tuple[Rays, float]:
     return table, tier_px
 
 
+@cached(LRUCache(REMEMBERED), key=lambda patch: patch.contents, lock=Lock())
 def aggregate_area(patch: Patch) -> float:
     """The part of a patch, in image pixels, where many rays stand far closer than elsewhere."""
     cell = 10

@@ -14,6 +14,8 @@ EDGE_UM = 2.0
 """Outlines stop a little short of an edge that cuts them: by this much, or by a pixel."""
 TYPICAL_WIDTH_UM: dict[Layer, float] = {"vessel": 80, "ray": 25}
 """The last resort for a nominal scale, where there is neither a calibration nor a size of cells."""
+COARSEST_NOMINAL_UM_PER_PX = 16.0
+"""Rasters are laid out in µm, so a wild scale would otherwise cost without bound."""
 HEAVIEST = 4.0
 """The cap on a size weight, so that one object that barely fits the field cannot decide a mean."""
 
@@ -22,7 +24,8 @@ class Tissue:
     def __init__(self, structures: Structures, um_per_px: float | None) -> None:
         self.structures = structures
         self.um_per_px = um_per_px or np.nan
-        self.nominal_um_per_px = um_per_px or structures.rough_um_per_px or _guess_scale(structures)
+        nominal = um_per_px or structures.rough_um_per_px or _guess_scale(structures)
+        self.nominal_um_per_px = min(nominal, COARSEST_NOMINAL_UM_PER_PX)
         self.size = np.array([structures.width, structures.height], float)
         excluded = shapely.union_all([outline.shape for outline in structures.layer("excluded")])
         self.shape = shapely.box(0, 0, *self.size).difference(excluded)

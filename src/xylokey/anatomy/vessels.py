@@ -18,7 +18,10 @@ FILLED = 0.1
 
 def _filled(vessels: Shapes, fills: Shapes) -> Flags:
     fill, vessel = vessels.tree.query(fills.polygons, "intersects")
-    shared = shapely.area(shapely.intersection(fills.polygons[fill], vessels.polygons[vessel]))
+    shared = np.minimum(fills.area[fill], vessels.area[vessel])
+    # A fill in one lumen is that lumen's. Only those that span several need the cost of cutting.
+    spans = np.bincount(fill)[fill] > 1
+    shared[spans] = shapely.area(shapely.intersection(fills.polygons[fill[spans]], vessels.polygons[vessel[spans]]))
     return total(vessel, shared, len(vessels)) >= FILLED * vessels.area
 
 

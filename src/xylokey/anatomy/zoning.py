@@ -5,12 +5,14 @@ the variance between zones, free of the chance of which vessels fall in a window
 """
 
 from dataclasses import dataclass
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache, cached
 from scipy.ndimage import correlate1d
 
 from xylokey.anatomy.geometry import Shapes, ratio, total
-from xylokey.anatomy.patches import OUTSIDE, Patch, shrunk
+from xylokey.anatomy.patches import OUTSIDE, REMEMBERED, Patch, shrunk
 from xylokey.anatomy.records import Floats
 from xylokey.anatomy.statistics import quantile
 
@@ -78,11 +80,15 @@ def _moments(amount: Floats, base: Floats, weights: Floats) -> list[float]:
 
 def zoning_moments(patch: Patch, large_px: float) -> Floats:
     """One patch's share of `Zoning.moments`."""
+    if not len(patch.near(patch.tissue.vessels)):
+        return np.zeros((3, 4))
+    return _on_grid(patch, max(SMALLEST_CELL_PIXELS, round(CELL * large_px / patch.pitch_px)))
+
+
+@cached(LRUCache(REMEMBERED), key=lambda patch, cell: (patch.contents, cell), lock=Lock())
+def _on_grid(patch: Patch, cell: int) -> Floats:
     vessels = patch.tissue.vessels
     rows = patch.near(vessels)
-    if not len(rows):
-        return np.zeros((3, 4))
-    cell = max(SMALLEST_CELL_PIXELS, round(CELL * large_px / patch.pitch_px))
     usable, owned = shrunk(patch.labels != OUTSIDE, cell), shrunk(patch.owned, cell)
     row, column = np.divmod(patch.index(vessels.centres[rows]), patch.size[0])
     cells = row // cell * usable.shape[1] + column // cell

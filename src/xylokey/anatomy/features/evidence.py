@@ -12,7 +12,7 @@ from xylokey.anatomy.statistics import Figure, mean
 T = TypeVar("T", bound=Table)
 
 FEWEST_VESSELS = 8
-"""The list asks for 25. Between the two figures, the sampling error says how little is known."""
+"""For a share of the vessels. Above it, the sampling error says how little is known."""
 SMALLEST_MM2 = 0.2
 """In less tissue than this, a structure can be missing by chance."""
 
@@ -38,7 +38,7 @@ def calibrated(table: T) -> T:
 
 def resolved(table: T) -> T:
     sharp = pooled.resolved(table)
-    require(sharp.any(), f"cells are not resolved: needs {pooled.COARSEST_UM_PER_PX:g} µm per pixel or finer")
+    require(sharp.any(), f"cells are not resolved: needs {pooled.CELLS_UM_PER_PX:g} µm per pixel or finer")
     return table[sharp]
 
 
@@ -56,9 +56,15 @@ def within(table: T, fields: Fields) -> T:
     return table[np.isin(table.image, fields.image)]
 
 
+def vessel_fields(m: Measurements) -> Fields:
+    fields, limit = fields_of(m, "cross", "lumen_px2", "vessels"), pooled.VESSELS_UM_PER_PX
+    sharp = ~(fields.um_per_px > limit)
+    require(sharp.any(), f"vessels are not resolved: needs {limit:g} µm per pixel or finer")
+    return fields[sharp]
+
+
 def whole_vessels(m: Measurements, fewest: int = FEWEST_VESSELS) -> Vessels:
-    fields_of(m, "cross", "lumen_px2", "vessels")
-    return enough(m.vessels[m.vessels.whole], fewest, "whole vessels")
+    return enough(within(m.vessels[m.vessels.whole], vessel_fields(m)), fewest, "whole vessels")
 
 
 def radial_run_mm(fields: Fields) -> float:

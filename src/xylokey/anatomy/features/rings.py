@@ -15,13 +15,13 @@ USUAL_RING_MM = 2.5
 """The chance that a run of tissue misses every boundary falls by a factor of e with each such length."""
 SHORTEST_RUN_MM = 4.0
 """A shorter run without a boundary may lie within one wide ring."""
-POROSITY_VESSELS, POROSITY_RUN_MM = 20, 1.0
+POROSITY_RUN_MM = 1.0
 """With less, a field may hold only earlywood or only latewood."""
 
 
 def porosity(m: Measurements) -> list[Feature]:
     """3 ring-porous, 4 semi-ring-porous, 5 diffuse-porous: how far vessels change from zone to zone."""
-    vessels, figure = evidence.whole_vessels(m, POROSITY_VESSELS), pooled.porosity(m)
+    vessels, figure = evidence.whole_vessels(m, pooled.POROSITY_VESSELS), pooled.porosity(m)
     evidence.require(figure, "the field is too narrow to compare the zones of a ring")
     assert figure is not None
     run_mm = evidence.radial_run_mm(m.fields[m.fields.section == "cross"])

@@ -19,7 +19,7 @@ FILES_PERCENT, CLUSTERS_PERCENT = 15.0, 25.0
 """Common: this share of the vessels stands in such groups."""
 DIAMETER_LIMITS_UM = (50.0, 100.0, 200.0)
 DENSITY_LIMITS_PER_MM2 = (5.0, 20.0, 40.0, 100.0)
-SIZE_CLASS_VESSELS = 25
+SIZED_VESSELS = 25
 TYLOSES_PERCENT, DEPOSITS_PERCENT = 15.0, 8.0
 """Shares of the lumen area, so that the wide earlywood vessels decide. Only tyloses must be common."""
 SAPWOOD = 0.2
@@ -86,17 +86,17 @@ def grouping(m: Measurements) -> list[Feature]:
 
 def diameter(m: Measurements) -> list[Feature]:
     """40-43 mean tangential diameter of the lumina; of the larger class only, where there are two."""
-    evidence.calibrated(evidence.fields_of(m, "cross", "lumen_px2", "vessels"))
+    fields = evidence.calibrated(evidence.vessel_fields(m))
     vessels, larger_only = pooled.sized_vessels(m)
-    evidence.enough(vessels, evidence.FEWEST_VESSELS // 2, "whole vessels")
-    name = "mean tangential diameter" + (" of the larger class" if larger_only else "")
-    figure = mean(name, vessels.diameter_um, vessels.weight, vessels.image, "µm")
+    which = " of the larger class" if larger_only else ""
+    vessels = evidence.enough(evidence.within(vessels, fields), SIZED_VESSELS, f"whole vessels{which}")
+    figure = mean(f"mean tangential diameter{which}", vessels.diameter_um, vessels.weight, vessels.image, "µm")
     return classes((40, 41, 42, 43), DIAMETER_LIMITS_UM, figure, vessels)
 
 
 def size_classes(m: Measurements) -> list[Feature]:
     """45 vessels of two distinct diameter classes, in wood that is not ring-porous."""
-    vessels = evidence.whole_vessels(m, SIZE_CLASS_VESSELS)
+    vessels = evidence.whole_vessels(m, SIZED_VESSELS)
     figure, distinct, larger = pooled.two_vessel_sizes(vessels)
     if pooled.is_ring_porous(m):
         return [found(45, 0.0, figure, reason="the wood is ring-porous")]
@@ -107,7 +107,7 @@ def density(m: Measurements) -> list[Feature]:
     """46-50 vessels per mm² of usable tissue, each vessel of a multiple counted."""
     if pooled.is_ring_porous(m):
         raise NotApplicableError("not counted in ring-porous wood")
-    fields = evidence.extensive(evidence.calibrated(evidence.fields_of(m, "cross", "lumen_px2", "vessels")))
+    fields = evidence.extensive(evidence.calibrated(evidence.vessel_fields(m)))
     vessels = evidence.enough(evidence.within(m.vessels, fields), 1, "vessels")
     per_mm2 = pooled.by_field(fields, vessels, vessels.count) / fields.tissue_mm2
     figure = evidence.rate("vessels", fields, per_mm2, "per mm²", float(np.sum(1 / vessels.group_size)))
