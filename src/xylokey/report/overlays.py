@@ -64,8 +64,8 @@ class Overlay:
 
     size: tuple[int, int]
     parts: dict[str, bytes]
-    """`picture.jpg`, `thumbnail.jpg`, the transparent `outlines.png` to lay over the picture, and `overlay.jpg`:
-    the two merged, above a strip with the scale bar and legend, so that it stands on its own."""
+    """`picture.jpg`, `thumbnail.jpg`, the transparent `outlines.png` to lay over the picture, and
+    `overlay.jpg`: the two merged, above a strip with the scale bar and legend."""
     canvas: tuple[int, int]
     """The size of `overlay.jpg`, strip included."""
 

@@ -64,7 +64,7 @@ def _write_overlays(result: Result, folder: Path, progress: Progress) -> dict[in
     def write(number: int) -> Overlay | None:
         image = result.images[number - 1]
         overlay = draw_overlay(image, simulated=result.case.settings.simulated)
-        # ASCII alone survives every zip tool and file system, so that the record's hashes still find the file.
+        # ASCII alone survives every zip tool and file system, so the record's hashes still find the file.
         stem = "-".join([f"{number:02}", *re.findall(r"\w+", image.micrograph.file.stem[:40], re.ASCII)])
         (folder / f"{stem}.jpg").write_bytes(overlay.parts["overlay.jpg"])
         return overlay if number in shown else None

@@ -177,7 +177,7 @@ def _cautions(result: Result) -> list[str]:
     if result.identification and (overlap := result.identification.training_overlap):
         specimens = listed(sorted({f"{each.specimen} ({each.species})" for each in overlap}))
         cautions.append(
-            f"The model learned from {counted(len(overlap), 'image')} of this exhibit, as specimen {specimens}. "
-            "This result is therefore no independent test."
+            f"The model learned from {counted(len(overlap), 'image')} of this exhibit, as specimen "
+            f"{specimens}. This result is therefore no independent test."
         )
     return cautions

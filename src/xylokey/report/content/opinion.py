@@ -103,8 +103,8 @@ def _declared(verdict: Verdict) -> dict[str, Any]:
         "taxa": listed(verdict.taxa),
         "not_excluded": listed(verdict.not_excluded),
         "rival": verdict.rival,
-        "reading": f"Each factor compares {listed(verdict.taxa, 'or')} with {verdict.rival or 'other woods'}: "
-        "× speaks for the declared name, and ÷ against it.",
+        "reading": f"Each factor compares {listed(verdict.taxa, 'or')} with "
+        f"{verdict.rival or 'other woods'}: × speaks for the declared name, and ÷ against it.",
         "deciding": _telling(verdict.deciding),
     }
 

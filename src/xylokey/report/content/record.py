@@ -32,12 +32,12 @@ _KINDS = {
 }
 _MEASURING = [
     "A neural network judges each image's plane and outlines its vessels, rays and axial parenchyma, unless "
-    "outlines were given. The one that is shipped was trained on simulated sections. The outlines are shown in "
-    "this report so that they can be checked.",
-    "Sizes and densities are measured from the outlines, in directions taken from the rays, over usable tissue "
-    "only. The images are pooled, and the figures are then coded as features of the IAWA List of Microscopic "
-    "Features for Hardwood Identification (IAWA Committee 1989). A feature that the planes, the resolution or "
-    "the area cannot show is reported as not observed, and counts neither for nor against.",
+    "outlines were given. The one that is shipped was trained on simulated sections. The outlines are shown "
+    "in this report so that they can be checked.",
+    "Sizes and densities are measured from the outlines, in directions taken from the rays, over usable "
+    "tissue only. The images are pooled, and the figures are then coded as features of the IAWA List of "
+    "Microscopic Features for Hardwood Identification (IAWA Committee 1989). A feature that the planes, the "
+    "resolution or the area cannot show is reported as not observed, and counts neither for nor against.",
 ]
 _IDENTIFYING = {
     "anatomy": "Each candidate is scored by how much likelier the observations are if the wood belongs to "
@@ -47,16 +47,16 @@ _IDENTIFYING = {
 }
 _BLIND = "Neither the declared name nor geography enters the ranking."
 _LIMITS = [
-    "The result holds only for the fields that were photographed. Juvenile, branch, root and reaction wood can "
-    "differ from the mature stem wood that descriptions cover.",
-    "Pits, perforation plates, crystals and other features of radial sections are not measured. They count only "
-    "where the examiner entered them.",
+    "The result holds only for the fields that were photographed. Juvenile, branch, root and reaction wood "
+    "can differ from the mature stem wood that descriptions cover.",
+    "Pits, perforation plates, crystals and other features of radial sections are not measured. They count "
+    "only where the examiner entered them.",
     "A feature's probability and its ± allow for sampling, not for wrong outlines or a wrong scale.",
     "The procedures follow the IAWA list's classes, but no conformity to a standard is claimed.",
 ]
 _RELATIVE = (
-    "Wood anatomy often separates genera but not species, and some genera not at all. Probabilities are relative "
-    "to the taxa compared."
+    "Wood anatomy often separates genera but not species, and some genera not at all. Probabilities are "
+    "relative to the taxa compared."
 )
 _SILENT = "This report says nothing about geographic origin or legality."
 _UNTESTED = "No real section of a CITES-listed timber has been tested in the validation of this software."
@@ -162,8 +162,9 @@ def _rates_note(result: Result) -> str:
 def _validation(validation: Validation) -> dict[str, Any]:
     wood = "simulated specimens" if validation.simulated else "specimens"
     return {
-        "about": f"The model was tested on {validation.date} on {validation.collection}: {validation.specimens} "
-        f"{wood} of {validation.species} species in {validation.genera} genera. {validation.design}",
+        "about": f"The model was tested on {validation.date} on {validation.collection}: "
+        f"{validation.specimens} {wood} of {validation.species} species in {validation.genera} genera. "
+        f"{validation.design}",
         "rates": [
             [rate.label, f"{rate.count} of {rate.total}", f"{100 * rate.low:.0f}–{rate.high:.0%}"]
             for rate in validation.rates
