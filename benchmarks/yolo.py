@@ -30,7 +30,7 @@ from xylokey.training.yolo import SETTINGS, train_yolo
 
 FIRST_SEED = 1000
 SHORT_RUN = {"imgsz": 320, "batch": 4, "nbs": 4, "optimizer": "AdamW", "lr0": 0.002, "warmup_epochs": 0}
-"""Table 5 is meant for hours on a GPU: minutes on a CPU end within its warm-up. These take many more steps."""
+"""Table 5 is meant for hours on a GPU: minutes on a CPU end within its warm-up. These take more steps."""
 PILOT_STEPS = 12
 
 
@@ -48,7 +48,7 @@ def draw(folder, count):
 
 
 def train_own(examples, folder, seconds):
-    """A pilot run, which is thrown away, sets the number of steps. Returns the detector and the time it took."""
+    """A discarded pilot run sets the number of steps. Returns the detector and the time it took."""
     shipped = Segmenter().model
     images = [Annotated(example, shipped, None) for example in examples]
     for image in images:
@@ -58,15 +58,15 @@ def train_own(examples, folder, seconds):
         while True:
             yield Batch.of([images[index].sample(rng) for index in rng.integers(len(images), size=7)])
 
-    def run(steps):
+    def run(steps, name):
         torch.manual_seed(0)
         clock, schedule = [], Schedule(1, steps, AFRESH.learning_rate)
         quiet = {"score": lambda _: {}, "progress": lambda *_: clock.append(process_time()), "workers": 0}
-        network, _ = fit(Network(), batches, schedule, folder / f"{steps}.pt", **quiet)
+        network, _ = fit(Network(), batches, schedule, folder / f"{name}.pt", **quiet)
         return network, (clock[-1] - clock[0]) / (steps - 1)
 
-    steps = round(seconds / run(PILOT_STEPS)[1])
-    network, pace = run(steps)
+    steps = round(seconds / run(PILOT_STEPS, "pilot")[1])
+    network, pace = run(steps, "own")
     save(network, folder, {})
     print(f"xylokey: {steps} steps in {steps * pace:.0f} s")
     segmenter = Segmenter(folder)

@@ -19,7 +19,7 @@ def test_text_cannot_run_as_a_formula(text):
     assert table_text(["name", "size"], [[text, -1.5]]).splitlines()[1] == f"'{text},-1.5"
 
 
-@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\r")).map(str.strip), max_size=4))
+@given(st.lists(st.text(" \t\n\"',;|=+-@\\aé紫1").map(str.strip), max_size=4))
 def test_what_is_written_reads_back(file, names):
     write_table(file, ["number", "name"], enumerate(["Nguyễn Dvořák", "=1+1", "'=1", '紫檀, "≥"', *names]))
     assert [row.text("name") for row in read_table(file, ["number", "name"])][1:] == [

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -21,6 +22,7 @@ _TITLE_ROWS = 30
 _BLANKS = {"", "-", "–", "na", "n/a", "#n/a", "nan", "none", "null"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_INVISIBLE = re.compile(r"[\0\u00ad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -88,7 +90,8 @@ def read_table(file: str | Path, required: Sequence[str | tuple[str, ...]]) -> l
     headings that one column may have, and its cells are found under the first.
     """
     file = Path(file)
-    text = read_text(file)
+    # Two spellings that look alike would split one specimen in two.
+    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", read_text(file)))
     if text.count("\n") > MAX_ROWS + _TITLE_ROWS:
         raise InputError(f"{file}: more than the limit of {MAX_ROWS:,} rows. Split the table")
     wanted = [(names,) if isinstance(names, str) else names for names in required]

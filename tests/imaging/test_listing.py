@@ -89,6 +89,15 @@ def test_accents_match_however_the_file_system_stores_them(tmp_path):
     assert find_images([tmp_path / "a.csv"])[0].file.exists()
 
 
+def test_spellings_that_look_alike_are_one_specimen(tmp_path):
+    names = ["Thünen 7", "Thu\u0308nen 7", "Thünen 7\u200b", "\u202aThünen 7\0"]
+    rows = "".join(f"{number}.png,Acer,{name}\n" for number, name in enumerate(names))
+    (tmp_path / "a.csv").write_text(f"path,species,specimen\n{rows}", encoding="utf-8")
+    assert [(each.name, len(each.images)) for each in read_collection(tmp_path / "a.csv")] == [
+        ("Thünen 7", 4)
+    ]
+
+
 def test_a_folder_tree(tmp_path):
     touch(tmp_path, "Fagus_crenata/1/a.png", "Fagus_crenata/1/TLS/b.png", "__MACOSX/x/a.png")
     folder = tmp_path / "Fagus_crenata" / "1"

@@ -1,6 +1,7 @@
 """Maps the labels that people type to layers and parenchyma patterns."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import cast, get_args
 
@@ -60,10 +61,10 @@ def parse_labels(pairs: Iterable[str]) -> dict[str, str]:
 
 def meanings(sheets: Sequence[Sheet], labels: Mapping[str, str]) -> dict[str, str]:
     """What each label in the sheets means. Those of areas must be known, or given in `labels`."""
-    given = {label.strip().casefold(): _checked(meaning) for label, meaning in labels.items()}
+    given = {_key(label): _checked(meaning) for label, meaning in labels.items()}
     files = {mark.label: sheet.file for sheet in sheets for mark in sheet.marks}
     with_area = {mark.label for sheet in sheets for mark in sheet.marks if mark.shape.area > 0}
-    found = {label: given.get(label.strip().casefold()) or _meaning(label) for label in files}
+    found = {label: given.get(_key(label)) or _meaning(label) for label in files}
     if unknown := sorted(label for label in with_area if not found[label]):
         more = f" and {len(unknown) - 20} more" if len(unknown) > 20 else ""
         raise InputError(
@@ -92,6 +93,10 @@ def label_of(outline: Outline) -> str:
 
 def labels_in_order() -> list[str]:
     return [*get_args(Layer), *_PATTERNS]
+
+
+def _key(label: str) -> str:
+    return unicodedata.normalize("NFC", label.strip().casefold())
 
 
 def _meaning(label: str) -> str | None:

@@ -1,6 +1,6 @@
 """Outlines with their images, from a result or from an annotation tool, and back out to such a tool."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,12 +13,14 @@ from xylokey.errors import InputError
 from xylokey.pipeline import Bench, ExaminedImage
 
 
-def read_examples(source: AnyPath, labels: Mapping[str, str] | None = None) -> list[Example]:
+def read_examples(
+    source: AnyPath, labels: Mapping[str, str] | None = None, originals: Sequence[AnyPath] = ()
+) -> list[Example]:
     """The used images of a result folder, as corrected, or the images that a lab has annotated."""
     folder = CaseFolder(Path(source))
     if not folder.holds_case():
         return read_training_set(folder.path, labels)
-    result = Bench.reopen(folder).run(folder.corrections(), strict=False)
+    result = Bench.reopen(folder, search=[*map(Path, originals)]).run(folder.corrections(), strict=False)
     specimen = result.identifiers.exhibit or folder.path.resolve().name
     if not (examples := [_example(image, specimen) for image in result.images if image.used]):
         raise InputError(f"{source}: none of its images is used, so it has no outlines")
@@ -30,10 +32,11 @@ def export_outlines(
     format: Format = "labelme",
     *,
     labels: Mapping[str, str] | None = None,
+    originals: Sequence[AnyPath] = (),
     out: AnyPath | None = None,
 ) -> Path:
     """Write the outlines of a result, or of annotated images, in another format. Returns the new folder."""
-    examples = read_examples(source, labels)
+    examples = read_examples(source, labels, originals)
     return annotations.export_outlines(
         examples, Path(out or new_folder(f"{Path(source).resolve().stem}-{format}")), format
     )

@@ -19,6 +19,7 @@ Source = Annotated[
 Labels = Annotated[
     list[str] | None, Option(metavar="LABEL=MEANING", help="What a label of yours means, as in V=vessel.")
 ]
+Originals = Annotated[list[Path] | None, Option(metavar="DIR", help="Where a result's images have moved to.")]
 
 
 class Format(StrEnum):
@@ -42,6 +43,7 @@ def evaluate(
     shipped: Annotated[bool, Option(help="Score the shipped segmenter too.")] = True,
     um_per_px: UmPerPx = None,
     label: Labels = None,
+    originals: Originals = None,
     out: Out = None,
 ) -> None:
     """Score detectors against true outlines: AP50, AP75 and mAP by structure."""
@@ -55,6 +57,7 @@ def evaluate(
             shipped=shipped,
             um_per_px=um_per_px,
             labels=parse_labels(label or ()),
+            originals=originals or (),
             out=out or True,
             progress=progress,
         )
@@ -73,12 +76,15 @@ def export(
     source: Source,
     format: Annotated[Format, Option(case_sensitive=False, help="geojson is QuPath's.")] = Format.labelme,
     label: Labels = None,
+    originals: Originals = None,
     out: Out = None,
 ) -> None:
     """Write outlines, with copies of their images, for an annotation tool."""
     from xylokey.annotations import LOSSES, parse_labels
 
-    folder = xylokey.export_outlines(source, format.value, labels=parse_labels(label or ()), out=out)
+    folder = xylokey.export_outlines(
+        source, format.value, labels=parse_labels(label or ()), originals=originals or (), out=out
+    )
     if loss := LOSSES.get(format.value):
         say(f"Note: {loss}", style="dim")
     say(f"Wrote {folder}")

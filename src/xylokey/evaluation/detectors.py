@@ -39,6 +39,7 @@ def evaluate_detectors(
     shipped: bool = True,
     um_per_px: float | None = None,
     labels: Mapping[str, str] | None = None,
+    originals: Sequence[AnyPath] = (),
     out: Destination = None,
     progress: Progress = silent,
 ) -> DetectorScores:
@@ -53,7 +54,7 @@ def evaluate_detectors(
     if out and out is not True:
         check_new(Path(out))
     progress("Reading the outlines", 0, 1)
-    examples = read_examples(truth, labels)
+    examples = read_examples(truth, labels, originals)
     if not any(example.surveyed & {*STRUCTURES} for example in examples):
         raise InputError(f"{truth}: has no outline of a vessel, a ray or parenchyma")
     micrographs, names = [example.micrograph for example in examples], _names([*segmenters, *results])

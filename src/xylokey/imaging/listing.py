@@ -129,7 +129,7 @@ def _species(name: str) -> str:
 def entry_of(row: Row) -> Entry:
     path = row.required("path")
     # macOS stores accents apart from their letters, and a table typed elsewhere does not.
-    spellings = [path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)]
+    spellings = [path, unicodedata.normalize("NFD", path)]
     files = [row.file.parent / spelling.replace("\\", "/") for spelling in spellings]
     low, high = UM_PER_PX_RANGE
     scale = row.number("um_per_px", low=low, high=high)
