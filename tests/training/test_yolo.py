@@ -38,7 +38,7 @@ def test_a_missing_extra_names_its_install_command(monkeypatch, tmp_path):
 def test_trains_resumes_and_detects_with_no_connection(scenes, specimen, tmp_path, monkeypatch):
     asked = []
     monkeypatch.setattr(socket, "getaddrinfo", lambda *address, **_: asked.append(address) or [])
-    outlines = [replace(each, label="wing") for each in scenes["cross"].truth.outlines]
+    outlines = [replace(each, label="wing") for each in scenes["cross"].truth.outlines if each.layer != "ray"]
     examples = [Example(open_image(specimen / "cross.png")[0], tuple(outlines))]
 
     def interrupt(trainer):
@@ -54,10 +54,10 @@ def test_trains_resumes_and_detects_with_no_connection(scenes, specimen, tmp_pat
     assert epochs == [1]
     detector = YoloDetector(file)
     assert detector.model.ckpt["train_args"].items() >= yolo.SETTINGS.items()
-    assert [*detector.layers.values()] == ["vessel", "ray", "parenchyma"]
-    assert (detector.model.names[2], detector.um_per_px) == ("wing", {"cross": 2})
+    assert [*detector.layers.values()] == ["vessel", "parenchyma"]
+    assert (detector.model.names[1], detector.um_per_px) == ("wing", {"cross": 2})
     found = detector(examples[0].micrograph.pixels, um_per_px=2)
-    assert (found.section, found.surveyed) == ("cross", {"vessel", "ray", "parenchyma", "excluded"})
+    assert (found.section, found.surveyed) == ("cross", {"vessel", "parenchyma", "excluded"})
     assert not asked
     assert not detecting.ultralytics().settings["sync"]
     with pytest.raises(InputError, match="already exists"):

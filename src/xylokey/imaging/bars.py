@@ -170,7 +170,7 @@ def _covered(picture: Picture, stroke: Stroke) -> NDArray[np.float64]:
 def _is_ink(colours: NDArray[np.uint8] | NDArray[np.float32], within: int) -> NDArray[np.bool_]:
     off = np.minimum(colours, 255 - colours)
     coloured = np.ptp(colours, axis=-1) > 128
-    return np.where(coloured, off.max(axis=-1) <= _VIVID, off.mean(axis=-1) <= within)
+    return np.asarray(np.where(coloured, off.max(axis=-1) <= _VIVID, off.mean(axis=-1) <= within))
 
 
 def _distance(colours: Picture, ink: NDArray[np.float32]) -> NDArray[np.float32]:

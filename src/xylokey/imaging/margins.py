@@ -46,7 +46,7 @@ def _black_corners(pixels: StoredPixels) -> NDArray[np.bool_]:
     thick = cv2.morphologyEx(black.view(np.uint8), cv2.MORPH_OPEN, np.ones((_THINNEST_PX,) * 2, np.uint8))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(thick)
     large = stats[:, cv2.CC_STAT_AREA] >= _SMALLEST_CORNER * grey.size
-    found = np.isin(labels, [label for label in labels[corners].ravel().tolist() if label and large[label]])
+    found = np.isin(labels, [label for label in map(int, labels[corners].flat) if label and large[label]])
     # The rim of a field is blurred, and its dim half is still lighter than the threshold.
     return np.asarray(
         found | (cv2.dilate(found.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) > 0)

@@ -25,8 +25,10 @@ from xylokey.segmentation.tiles import HALO_PX, LAP_PX, Tile, joined, moved, til
 IMAGE_PX = 640
 """The longer side to which each training image is resized."""
 LAYERS: tuple[Layer, ...] = ("vessel", "ray", "parenchyma")
+USUAL_PLANES = {"cross": ["vessel", "parenchyma"], "tangential": ["ray"]}
+"""What weights from elsewhere are taken to know. Rays in cross sections are seldom outlined."""
 CARD_KEY, FORMAT_VERSION = "xylokey", 1
-"""Weights that xylokey trained hold, under this key, their scale and each class's layer."""
+"""Weights that xylokey trained hold, under this key, each class's layer and each plane's scale and layers."""
 COUNTED_SCORE, RANKED_SCORE = 0.25, 0.01
 """What is measured, which is YOLO's own default, and what is still ranked for average precision."""
 MOST_OBJECTS = 1000
@@ -76,6 +78,7 @@ class YoloDetector:
         if card.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
             raise InputError(f"{weights}: these weights need a newer xylokey")
         self.um_per_px: dict[str, float] = card.get("um_per_px", {})
+        self.planes: dict[str, list[Layer]] = card.get("planes", USUAL_PLANES)
         self.layers: dict[int, Layer] = {
             number: layer
             for number, name in self.model.names.items()
@@ -94,7 +97,7 @@ class YoloDetector:
         found = self.surveyor(pixels, um_per_px=um_per_px, section=section)
         if found.section not in ("cross", "tangential"):
             return found
-        layers = {layer for layer in self.layers.values() if found.section == "cross" or layer == "ray"}
+        layers = {layer for layer in self.layers.values() if layer in self.planes.get(found.section, ())}
         outlines = [
             outline
             for outline in self.outlines(pixels, um_per_px or found.rough_um_per_px, found.section)

@@ -84,20 +84,25 @@ def train_yolo(
     model.ckpt[CARD_KEY] = {
         "format_version": FORMAT_VERSION,
         "layers": {name: layer_and_pattern(name)[0] for name in names},
-        "um_per_px": _scales(training, um_per_px, settings["imgsz"]),
+        **_seen(training, um_per_px, settings["imgsz"]),
     }
     model.save(out / WEIGHTS)
     return out / WEIGHTS
 
 
-def _scales(examples: Sequence[Example], typed: float | None, image_px: int) -> dict[str, float]:
-    """The usual size of a pixel that the network saw, in each plane."""
-    seen = defaultdict(list)
+def _seen(examples: Sequence[Example], typed: float | None, image_px: int) -> dict[str, Any]:
+    """In each plane, the layers that the network was taught and the usual size of a pixel that it saw."""
+    layers: dict[str, set[str]] = defaultdict(set)
+    scales = defaultdict(list)
     for example in examples:
         plane = example.micrograph.section or ("tangential" if example.surveyed <= _TANGENTIAL else "cross")
+        layers[plane] |= example.surveyed.intersection(LAYERS)
         for scale in example.micrograph.scales(typed)[:1]:
-            seen[plane].append(scale.um_per_px * max(example.width, example.height) / image_px)
-    return {str(plane): median(figures) for plane, figures in seen.items()}
+            scales[plane].append(scale.um_per_px * max(example.width, example.height) / image_px)
+    return {
+        "planes": {str(plane): sorted(taught) for plane, taught in layers.items()},
+        "um_per_px": {str(plane): median(figures) for plane, figures in scales.items()},
+    }
 
 
 def _write_data_set(folder: Path, splits: dict[str, Sequence[Example]], names: Sequence[str]) -> None:
