@@ -17,14 +17,20 @@ app = Typer(no_args_is_help=True, help="Train a segmenter, score one, or export 
 
 @app.command()
 def train(
-    out: Annotated[Path, Option(metavar="DIR", help="A new folder, or that of an interrupted run, to resume it.")],
+    out: Annotated[
+        Path, Option(metavar="DIR", help="A new folder, or that of an interrupted run, to resume it.")
+    ],
     annotations: Annotated[
         Path | None,
-        Argument(help="Images with LabelMe, COCO, YOLO or GeoJSON outlines. Without any, simulated wood is used."),
+        Argument(
+            help="Images with LabelMe, COCO, YOLO or GeoJSON outlines. Without any, simulated wood is used."
+        ),
     ] = None,
     start: Annotated[Path | None, Option("--from", metavar="PATH", help="The weights to start from.")] = None,
     um_per_px: UmPerPx = None,
-    label: Annotated[list[str] | None, Option(metavar="LABEL=MEANING", help="What a label of yours means.")] = None,
+    label: Annotated[
+        list[str] | None, Option(metavar="LABEL=MEANING", help="What a label of yours means.")
+    ] = None,
     epochs: Annotated[int | None, Option(min=1, metavar="N")] = None,
     steps_per_epoch: Annotated[int | None, Option(min=1, metavar="N")] = None,
     yolo: Annotated[bool, Option("--yolo", help="Train YOLOv8-seg, of the extra `yolo`, instead.")] = False,
@@ -38,7 +44,7 @@ def train(
     if yolo:
         if not annotations or steps_per_epoch:
             raise InputError("--yolo needs annotated images, and takes no --steps-per-epoch")
-        say(f"Wrote {_train_yolo(annotations, labels, out, start, epochs)}")
+        say(f"Wrote {_train_yolo(annotations, labels, out, start, epochs, um_per_px)}")
         return
     runs = import_extra("xylokey.training.runs", "train", "Training")
     with progress_bar() as progress:
@@ -55,13 +61,22 @@ def train(
     _summarise(run)
 
 
-def _train_yolo(annotations: Path, labels: dict[str, str], out: Path, start: Path | None, epochs: int | None) -> Path:
+def _train_yolo(
+    annotations: Path,
+    labels: dict[str, str],
+    out: Path,
+    start: Path | None,
+    epochs: int | None,
+    um_per_px: float | None,
+) -> Path:
     from xylokey.annotations import read_training_set
     from xylokey.training.holdout import hold_out
     from xylokey.training.yolo import EPOCHS, train_yolo
 
     training, held_out, _ = hold_out(read_training_set(annotations, labels))
-    return train_yolo(training, held_out or training, out, weights=start, epochs=epochs or EPOCHS)
+    return train_yolo(
+        training, held_out or training, out, weights=start, epochs=epochs or EPOCHS, um_per_px=um_per_px
+    )
 
 
 def _summarise(run: "Training") -> None:

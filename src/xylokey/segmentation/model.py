@@ -42,9 +42,8 @@ class Maps:
 
     @property
     def kinds(self) -> Logits:
-        """(kinds, rows, columns): the chance of each kind in each block."""
-        odds = np.exp(self.survey[: len(KINDS)] - self.survey[: len(KINDS)].max(axis=0))
-        return np.asarray(odds / odds.sum(axis=0))
+        """(kinds, rows, columns): a logit for each kind in each block."""
+        return self.survey[: len(KINDS)]
 
     @property
     def doubled_directions(self) -> Logits:

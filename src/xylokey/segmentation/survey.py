@@ -27,8 +27,8 @@ LEAST_WOOD = 0.2
 REASONS: dict[Kind, str] = {
     "softwood": "it looks like a softwood: files of tracheids and no vessels",
     "end grain": "it looks like a photograph of end grain, not a thin section in transmitted light",
-    "electron": "it looks like an electron micrograph or another image with dark lumina, not a thin section in"
-    " transmitted light",
+    "electron": "it looks like an electron micrograph or another image with dark lumina, not a thin section"
+    " in transmitted light",
     "other": "no wood tissue was recognised in it",
 }
 
@@ -53,8 +53,7 @@ class Survey:
 
     @property
     def kind(self) -> Kind:
-        wood = {kind: chance for kind, chance in self.chances.items() if kind != "other"}
-        return max(wood, key=lambda kind: wood[kind]) if sum(wood.values()) >= LEAST_WOOD else "other"
+        return max(self.chances, key=lambda kind: self.chances[kind])
 
 
 def survey(model: Model, pixels: Pixels, um_per_px: float | None) -> Survey:
@@ -86,13 +85,22 @@ def _look(model: Model, pixels: Pixels, detail: NDArray[np.float32], zoom: float
         kinds.append(maps.kinds.reshape(len(KINDS), -1))
         scales.append(maps.log_um_per_px.ravel())
         level += float(maps.doubled_directions[0].sum())
-    chances = np.concatenate(kinds, axis=1)
-    log_scale = np.average(np.concatenate(scales), weights=1.001 - chances[KINDS.index("other")])
+    logits = np.concatenate(kinds, axis=1)
+    tissue = 1.001 - _chances(logits)[KINDS.index("other")]
+    chances = _chances(np.average(logits, axis=1, weights=tissue))
+    if tissue.mean() < LEAST_WOOD:
+        chances = np.equal(KINDS, "other").astype(np.float32)
+    log_scale = np.average(np.concatenate(scales), weights=tissue)
     return Survey(
-        dict(zip(KINDS, chances.mean(axis=1).tolist(), strict=True)),
+        dict(zip(KINDS, chances.tolist(), strict=True)),
         zoom * float(np.exp(log_scale)),
         level > 0,
     )
+
+
+def _chances(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    odds = np.exp(logits - logits.max(axis=0))
+    return np.asarray(odds / odds.sum(axis=0))
 
 
 def _detail(pixels: Pixels) -> NDArray[np.float32]:
@@ -103,7 +111,7 @@ def _detail(pixels: Pixels) -> NDArray[np.float32]:
 
 
 def _windows(pixels: Pixels, detail: NDArray[np.float32], side: float) -> list[Box]:
-    """The whole of a small image; else, from each quarter, a window with tissue in it, near that quarter's middle."""
+    """The whole of a small image; else a window with tissue in it near the middle of each quarter."""
     size = np.array([pixels.width, pixels.height])
     if size.prod() <= 4 * side**2:
         return [(0, 0, pixels.width, pixels.height)]

@@ -55,7 +55,7 @@ def photograph(
         pith = 1 / view.fanning_per_um
         turn = np.arctan2(x, y + pith)
         x, y, angles = turn * pith, np.hypot(x, y + pith) - pith, angles - turn
-    oversampling = int(np.clip(round(view.um_per_px / drawing.um_per_px), 2, 4))
+    oversampling = int(np.clip(round(view.um_per_px / drawing.um_per_px), 2, 5))
     source = (
         np.stack([x + view.centre_um[0], y / view.stretch + view.centre_um[1]], axis=-1) / drawing.um_per_px
         - 0.5
@@ -67,6 +67,16 @@ def photograph(
     )
     colours = palette(lighting, rng).take(matter, axis=0)
     image = cv2.resize(colours, view.size, interpolation=cv2.INTER_AREA).astype(np.float32) / 255
+    if lighting == "reflected":  # A sanded face glints, and each edge in it catches the light.
+        image += between(rng, 0.2, 2) * (
+            image - cv2.GaussianBlur(image, (0, 0), between(rng, 8, 25) / view.um_per_px)
+        )
+        image = image.clip(0, 1)
+        image *= (
+            1
+            + between(rng, 0.02, 0.12)
+            * noise(rng, image.shape, between(rng, 8, 25) / view.um_per_px + 1)[..., None]
+        )
     lost = np.zeros((height, width), bool)
     if flaws:
         lost |= spoil(image, view.um_per_px, rng)

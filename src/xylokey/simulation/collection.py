@@ -43,11 +43,11 @@ def simulate_collection(
         Path(out),
         [(section, number + 1) for section in images for number in range(images[section])],
     )
-    fits = NARROWEST_FIELD_UM <= min(size) * um_per_px and max(size) * um_per_px <= WIDEST_FIELD_UM
+    fits = min(size) * um_per_px >= NARROWEST_FIELD_UM and max(size) * um_per_px <= WIDEST_FIELD_UM
     if not (math.isfinite(um_per_px) and um_per_px >= FINEST_UM_PER_PX and fits):
         raise InputError(
-            f"a simulated field is {NARROWEST_FIELD_UM} to {WIDEST_FIELD_UM} µm across, at {FINEST_UM_PER_PX} "
-            f"µm/px or coarser, so not {size[0]} x {size[1]} px at {um_per_px:g} µm/px"
+            f"a simulated field is {NARROWEST_FIELD_UM} to {WIDEST_FIELD_UM} µm across, at "
+            f"{FINEST_UM_PER_PX} µm/px or coarser, not {size[0]} x {size[1]} px at {um_per_px:g} µm/px"
         )
     if not planes:
         raise InputError("no images were asked for")

@@ -117,7 +117,11 @@ def _files(cell_um: float, disorder: float, flattening: float, growth: Growth, r
     ages = np.arange(growth.age.min() - 60, growth.age.max() + 60, 2)
     crowding = 1 + flattening * np.exp(-growth.place(ages)[1] / (cell_um * rng.uniform(2, 6)))
     rank = np.cumsum(crowding) * 2 / (cell_um * rng.uniform(0.8, 1.2))
-    steps = np.arange(rank[-1]) + rng.random((len(x), 1))
+    in_step = (
+        disorder < 0.2 and rng.random() < 0.6
+    )  # Neighbouring files that divide together make square cells.
+    phases = np.cumsum(rng.normal(0, 0.15, len(x))) % 1 if in_step else rng.random(len(x))
+    steps = np.arange(rank[-1]) + phases[:, None]
     steps = steps + rng.normal(0, 0.08 + 0.17 * disorder, steps.shape)
     y = np.interp(steps, rank, ages) + growth.sag(x)[:, None]
     x = x[:, None] + cell_um * (0.04 + 0.2 * disorder) * rng.normal(size=y.shape)

@@ -50,7 +50,7 @@ PATTERN_ODDS: tuple[Mapping[tuple[int, ...], float], ...] = (
     {(): 7, (102,): 1.5, (103,): 0.7, (102, 103): 0.7, (101,): 0.4, (117,): 0.35},
     {(104,): 3, (106,): 2.5, (107,): 2, (108,): 1, (105,): 1.8},
     {(): 8, (118, 120): 1.3, (119, 120): 0.3, (120,): 0.3, (122,): 0.4},
-    {(): 9, (125,): 0.5},
+    {(): 9, (125,): 1},
 )
 """The other features that the simulator draws, in the combinations that occur."""
 
@@ -90,15 +90,17 @@ def described_wood(present: Collection[int], variable: Collection[int] = (), *, 
     return Wood(rings, vessels, fibres, parenchyma, rays, 120 in codes, frozenset(codes))
 
 
-def softwood(seed: int) -> Wood:
-    """A conifer: files of wide tracheids, low uniseriate rays and no vessels."""
+def softwood(seed: int, *, resinous: bool = False) -> Wood:
+    """A conifer: files of wide tracheids, low rays and no vessels. Its resin canals are drawn as vessels."""
     rng = np.random.default_rng([seed, 2])
     wood = described_wood({1, 5, 96, 104, 115, *pick(rng, {(): 3, (76,): 1})}, seed=seed)
+    canals = replace(wood.vessels, diameter_um=between(rng, 40, 120), grouped=0, wall_um=1, elongation=1)
     return replace(
         wood,
         rings=Rings("diffuse", between(rng, 500, 3000), rng.uniform(0.8, 1.6)),
-        vessels=replace(wood.vessels, per_mm2=0),
+        vessels=replace(canals, per_mm2=between(rng, 0.5, 2) * resinous),
         fibres=Fibres(between(rng, 24, 46), rng.uniform(0.09, 0.24), rng.uniform(0, 0.2), septate=False),
+        parenchyma=replace(wood.parenchyma, diffuse_per_mm2=wood.parenchyma.diffuse_per_mm2 / 6, contact=1),
         rays=replace(wood.rays, per_mm=rng.uniform(3, 7), cell_um=rng.uniform(13, 22), aggregate=False),
         codes=frozenset({59}),
     )

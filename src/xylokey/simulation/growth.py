@@ -16,6 +16,7 @@ class Growth:
         width, height = size_um
         self.x, self.y = (np.arange(PLAN_UM / 2, extent + PLAN_UM, PLAN_UM) for extent in size_um)
         self._sag = rng.normal(0, 0.06) * (self.x - width / 2) + between(rng, 4, 50) * wave(rng, self.x, 1300)
+        self._sag += 22 * rng.random() ** 2 * wave(rng, self.x, between(rng, 150, 500))
         widths = rings.width_um * rng.lognormal(0, 0.25, int(2 * (height + width) / rings.width_um) + 8)
         self.starts = np.cumsum(widths) - widths[:3].sum() - rng.random() * widths[3]
         self.age = self.y[:, None] - self._sag

@@ -69,7 +69,8 @@ def draw_radial(wood: Wood, mosaic: Mosaic, rng: Rng) -> Drawing:
     sway = between(rng, 1, 6) * noise(rng, mosaic.shape, 500 / pitch)
     _paint_fibres(wood, mosaic, sway, tiers, rng)
     _paint_vessels(wood, mosaic, _vessel_spans(wood, mosaic, rng), sway, tiers, rng)
-    run, covered, share = between(rng, 130, 2500), 0.0, rng.uniform(0.15, 0.55)
+    run, covered, share = between(rng, 130, 2500), 0.0, rng.uniform(0.12, 0.55)
+    share *= rays.uprightness if rays.height_um > 1000 else 1
     see_through = rng.random() ** 2 * 0.6
     while covered < share * width * height:
         half_x, half_y = run * rng.lognormal(-0.7, 0.4), rays.height_um * rng.lognormal(-0.7, 0.35)

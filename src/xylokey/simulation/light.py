@@ -59,17 +59,17 @@ def _transmitted(rng: Rng) -> list[Floats]:
 
 def _reflected(rng: Rng) -> list[Floats]:
     """End grain: brown fibres, paler soft tissue, and vessels that are dark holes or full of dust."""
-    red = rng.uniform(0.3, 0.85)
+    red = rng.uniform(0.3, 0.8)
     brown = red * np.array([1, rng.uniform(0.62, 0.9), 1]) * (1, 1, rng.uniform(0.5, 0.75))
     brown[2] = min(brown[2], brown[1] * rng.uniform(0.72, 0.97))
-    pale = brown + (np.array([0.92, 0.8, 0.66]) - brown) * rng.uniform(0.2, 0.8)
-    hole = pale * rng.uniform(0.9, 1.1) if rng.random() < 0.4 else brown * rng.uniform(0.1, 0.55)
-    lumina = {Tissue.FIBRE: brown * rng.uniform(0.75, 1.15), Tissue.VESSEL: hole}
+    pale = brown + (np.array([0.92, 0.8, 0.66]) - brown) * rng.uniform(0.25, 0.9)
+    hole = pale * rng.uniform(0.9, 1.1) if rng.random() < 0.45 else brown * rng.uniform(0.1, 0.55)
+    lumina = {Tissue.FIBRE: brown * rng.uniform(0.6, 1.15), Tissue.VESSEL: hole}
     cover, filling = _COVER[..., None], _FILLING[..., None]
     return [
         cover * (brown if tissue == Tissue.FIBRE else pale)
         + (1 - cover)
-        * (lumina.get(tissue, pale) * (1 - filling) + filling * (pale + brown) * rng.uniform(0.2, 0.6))
+        * (lumina.get(tissue, pale) * (1 - filling) + filling * (pale + brown) * rng.uniform(0.35, 0.6))
         for tissue in Tissue
     ]
 

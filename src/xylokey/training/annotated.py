@@ -42,8 +42,8 @@ class Annotated:
         self.drawn = [outline for outline in example.outlines if outline.layer in self.channels]
         if not self.drawn:
             raise InputError(
-                f"{micrograph.name}: none of its outlines is of a structure that is found in a {self.section} "
-                "section. If it shows another plane, say so in a table of path, specimen, section"
+                f"{micrograph.name}: none of its outlines is of a structure that is found in a "
+                f"{self.section} section. If it shows another plane, say so in a table's column `section`"
             )
         self.tree = shapely.STRtree([outline.shape for outline in example.outlines])
 

@@ -13,7 +13,7 @@ Split = Literal["specimens", "images", "none"]
 def hold_out(examples: Sequence[Example]) -> tuple[list[Example], list[Example], Split]:
     """What to train on, what to score on, and how they were parted.
 
-    Whole specimens are held out wherever there are two. No structure is left without an image to learn it from.
+    Whole specimens are held out wherever there are two. Each structure keeps an image to be learned from.
     """
     splits: dict[Split, Callable[[Example], str]] = {
         "specimens": lambda example: example.specimen or "",

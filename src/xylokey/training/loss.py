@@ -36,7 +36,7 @@ def losses(network: Network, batch: Batch, device: torch.device) -> dict[str, Te
     }
     kinds, directions, scales = survey.split([len(KINDS), 2, 1], 1)
     return terms | {
-        "kind": 0.6 * functional.cross_entropy(kinds, tensor("kinds"), label_smoothing=0.02),
+        "kind": _kind_loss(kinds, tensor("kinds"), len(known)),
         "direction": 0.5 * _known_error(directions, tensor("directions")),
         "scale": 0.6 * _known_error(scales[:, 0], tensor("log_scales")),
     }
@@ -49,6 +49,19 @@ def _map_loss(logits: Tensor, shares: Tensor) -> Tensor:
     overlap, total = (chances * shares).sum((2, 3)), (chances * chances + shares * shares).sum((2, 3))
     entropy = functional.binary_cross_entropy_with_logits(logits, shares, reduction="none").mean((2, 3))
     return 2 * entropy + 1 - (2 * overlap + slack) / (total + slack)
+
+
+def _kind_loss(logits: Tensor, kinds: Tensor, outlined: int) -> Tensor:
+    """Each block has its say, and so has their mean: one vessel makes a hardwood of all the fibres round it.
+
+    The outlined images are all of two kinds, so they count for less.
+    """
+    tissue = 1.001 - kinds[:, [KINDS.index("other")]]
+    pooled, truth = ((part * tissue).sum((2, 3)) / tissue.sum((2, 3)) for part in (logits, kinds))
+    blocks = functional.cross_entropy(logits, kinds, reduction="none", label_smoothing=0.01).mean((1, 2))
+    whole = functional.cross_entropy(pooled, truth, reduction="none", label_smoothing=0.01)
+    weights = torch.where(torch.arange(len(logits), device=logits.device) < outlined, 0.25, 1)
+    return ((0.4 * blocks + 0.4 * whole) * weights).sum() / weights.sum()
 
 
 def _known_error(guess: Tensor, target: Tensor) -> Tensor:

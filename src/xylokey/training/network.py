@@ -45,7 +45,7 @@ class _Up(nn.Module):
 
 
 def _with_local_contrast(image: Tensor) -> Tensor:
-    """RGB, and brightness relative to its surroundings. No figure is taken over the whole image, so tiles agree."""
+    """RGB, and brightness relative to its surroundings. Nothing spans the whole image, so tiles agree."""
 
     def around(x: Tensor) -> Tensor:
         return functional.avg_pool2d(functional.avg_pool2d(x, 16), 9, 1, 4, count_include_pad=False)

@@ -7,7 +7,7 @@ NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
 class Muon(torch.optim.Optimizer):
-    """Steps along the orthogonalised momentum. PyTorch's own takes no convolutions, and is slow on most CPUs."""
+    """Steps along the orthogonalised momentum. PyTorch's own takes no convolutions."""
 
     def __init__(
         self, weights: list[nn.Parameter], lr: float, decay: float = 0.03, momentum: float = 0.9

@@ -31,11 +31,22 @@ SURVEY_ODDS: dict[Kind, float] = {
     "cross": 3,
     "tangential": 2,
     "radial": 2.5,
-    "softwood": 2,
-    "end grain": 1.5,
+    "softwood": 2.3,
+    "end grain": 2,
     "electron": 1,
-    "other": 1.3,
+    "other": 0.9,
 }
+SURVEY_UM_PER_PX: dict[Kind, tuple[float, float]] = {
+    "cross": (0.55, 16),
+    "tangential": (0.55, 20),
+    "radial": (0.7, 20),
+    "softwood": (0.4, 10),
+    "end grain": (3, 14),
+    "electron": (1, 7),
+}
+"""The scales at which each kind is met, before the survey has found its own."""
+CLOSE_UM_PER_PX = 1.2
+"""Views finer than this are of smaller, finer drawings."""
 
 
 def simulated_batches(rng: Rng) -> Iterator[Batch]:
@@ -43,7 +54,7 @@ def simulated_batches(rng: Rng) -> Iterator[Batch]:
     source = Simulated(rng)
     while True:
         batches = [
-            [source.outlined() for _ in range(6)] + [source.surveyed() for _ in range(3)] for _ in range(ECHO)
+            [source.outlined() for _ in range(6)] + [source.surveyed() for _ in range(4)] for _ in range(ECHO)
         ]
         yield from map(Batch.of, batches)
         for samples in batches:
@@ -55,7 +66,7 @@ class Simulated:
 
     def __init__(self, rng: Rng) -> None:
         self.rng = rng
-        self.shelves: dict[Kind, deque[Drawing]] = {}
+        self.shelves: dict[tuple[Kind, bool], deque[Drawing]] = {}
 
     def outlined(self) -> Sample:
         """A cross or tangential section near its working scale, with all of its maps."""
@@ -70,13 +81,13 @@ class Simulated:
         if kind == "other":
             image = self._perhaps_grey(clutter((CROP_PX, CROP_PX), rng))
             return Sample(image, np.zeros(image.shape[:2], np.uint16), (), kind)
-        wide = kind in KNOWN or rng.random() < 0.4
-        return self._sample(kind, between(rng, 0.7, 10) if wide else between(rng, 2, 7), ())
+        usual = rng.random() < (0.25 if kind in KNOWN else 0.45)
+        return self._sample(kind, between(rng, *((2.2, 4.5) if usual else SURVEY_UM_PER_PX[kind])), ())
 
     def _sample(self, kind: Kind, um_per_px: float, known: tuple[str, ...]) -> Sample:
         rng = self.rng
         lightings: dict[Kind, Lighting] = {"end grain": "reflected", "electron": "electron"}
-        drawing = self._drawing("cross" if kind in lightings else kind)
+        drawing = self._drawing("cross" if kind in lightings else kind, um_per_px < CLOSE_UM_PER_PX)
         height, width = np.array(drawing.matter.shape) * drawing.um_per_px
         margin = min(0.5, 0.55 * CROP_PX * um_per_px / width)
         # Most people set the rays along an edge of the frame, and the segmenter turns them upright.
@@ -92,9 +103,12 @@ class Simulated:
             rng.lognormal(0, 0.08),
         )
         coarse = between(rng, 2.5, 9.5) if rng.random() < 0.85 else between(rng, 8, 15)
-        sensor = coarse if rng.random() < (0.3 if kind == "tangential" and known else 0.62) else 0
+        if not known and rng.random() < 0.25:
+            coarse = between(rng, 8, 24)
+        sharp = um_per_px < CLOSE_UM_PER_PX or rng.random() < (0.7 if kind == "tangential" and known else 0.4)
+        sensor = 0 if sharp else coarse
         if kind == "end grain":
-            sensor = between(rng, 5, 16)
+            sensor = between(rng, 3, 12)
         shot = photograph(
             drawing, view, rng, lighting=lightings.get(kind, "transmitted"), sensor_um_per_px=sensor
         )
@@ -110,15 +124,16 @@ class Simulated:
             return cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
         return image
 
-    def _drawing(self, kind: Kind) -> Drawing:
-        rng, shelf = self.rng, self.shelves.setdefault(kind, deque(maxlen=SHELF))
-        if rng.random() < max(1 / USES, 1 - len(shelf) / 24):
+    def _drawing(self, kind: Kind, close: bool) -> Drawing:
+        rng, shelf = self.rng, self.shelves.setdefault((kind, close), deque(maxlen=SHELF))
+        if rng.random() < max(1 / USES, 1 - len(shelf) / (16 if kind in KNOWN and not close else 5)):
             seed = FIRST_SEED + int(rng.integers(2**40))
-            section = pick(rng, {"cross": 3, "tangential": 1}) if kind == "softwood" else kind
+            section = pick(rng, {"cross": 5, "tangential": 1}) if kind == "softwood" else kind
             assert section == "cross" or section == "tangential" or section == "radial"
-            wood = softwood(seed) if kind == "softwood" else random_wood(seed)
+            wood = softwood(seed, resinous=rng.random() < 0.4) if kind == "softwood" else random_wood(seed)
             mosaic = Mosaic((1300, 1300), 1.4) if section != "tangential" else Mosaic((950, 1200), 1.15)
-            barked = kind == "cross" and rng.random() < 0.07
+            mosaic = Mosaic((420, 420), 0.6) if close else mosaic
+            barked = kind == "cross" and not close and rng.random() < 0.07
             shelf.append(
                 draw_cross(wood, mosaic, rng, bark=True) if barked else draw(wood, section, mosaic, rng)
             )
