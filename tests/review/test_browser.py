@@ -175,7 +175,17 @@ def test_a_second_tab_is_told_and_brought_up_to_date(window, visit, tab):
     other.press("Delete")
     expect(other.page.get_by_role("alert")).to_contain_text("changed in another window")
     expect(other.count("Vessel")).to_have_text("11")
-    assert len(tab.folder.corrections()) == 1
+    other.button("Continue").click()
+    other.press("Delete")
+
+    # The click that brings a window to the front must not land on what has changed behind it.
+    window.open("Features")
+    window.page.locator("#next .segments button").first.evaluate(
+        """(button) => { dispatchEvent(new Event("focus")); button.click(); }"""
+    )
+    expect(window.page.get_by_role("dialog")).to_contain_text("was not made")
+    expect(window.page.get_by_role("dialog").locator(".entry")).to_have_count(1)
+    assert [each.edit.action for each in tab.folder.corrections()] == ["delete", "delete"]
 
 
 def test_dropped_files_errors_and_typed_text_appear_as_plain_words(window, picture):

@@ -1,9 +1,11 @@
 """Edits are saved at once, can be taken back, and are never made on an outdated view."""
 
 import json
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from pytest import approx
+from shapely import Point
 
 import xylokey
 
@@ -102,3 +104,14 @@ def test_looking_at_a_result_changes_nothing_and_a_changed_file_is_reported(resu
     assert (tab.state["alterations"], tab.folder.sums()) == ([], sums)
     (result_folder / "report.html").write_text("forged")
     assert open_tab(result_folder).state["alterations"] == ["report.html: changed"]
+
+
+def test_figures_after_edits_are_those_of_a_fresh_process(tab, launch):
+    """The app measures again only where something changed."""
+    tab.draw("add", layer="parenchyma", shape=Point(400, 250).buffer(50))
+    tab.draw("relabel", 15, layer="parenchyma", label="banded")
+    tab.draw("delete", 5)
+    tab.edit("undo")
+    with build_opener(ProxyHandler({})).open(f"{launch(tab.folder.path)[1]}cases/case/state") as response:
+        fresh = json.load(response)
+    assert fresh == {key: value for key, value in tab.state.items() if key != "added"}

@@ -61,7 +61,7 @@ def _failure(error: Exception) -> Response:
     match error:
         case StaleError():
             status = HTTPStatus.CONFLICT
-            words = "The case was changed in another window, so your last change was not made."
+            words = "That was not done, because the case was changed in another window."
         case InputError():
             status, words = HTTPStatus.BAD_REQUEST, str(error)
         case ValidationError():

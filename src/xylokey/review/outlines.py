@@ -1,12 +1,13 @@
 """An image's outlines for the page: the machine's, which are sent once, and how the corrected ones differ."""
 
 import hashlib
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import shapely
+from cachetools import cached
 
 from xylokey.pipeline import ExaminedImage
 from xylokey.report.overlays import outline_kinds
@@ -16,7 +17,7 @@ FIRST_DRAWN = 2**48
 """Ids below this are places among the machine's outlines. All ids fit in a JavaScript number."""
 
 
-@lru_cache(maxsize=256)
+@cached(WeakKeyDictionary(), key=lambda image: image)
 def outline_ids(image: ExaminedImage) -> list[int]:
     """An id for each corrected outline, which no edit of another outline changes."""
     places = {id(outline): place for place, outline in enumerate(_machine(image))}

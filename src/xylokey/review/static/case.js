@@ -30,6 +30,11 @@ watch(() => {
   part("stage").dataset.tool = ui.tool;
 });
 
+watch(
+  () => document.querySelector(".card[aria-current=true]")?.scrollIntoView({ block: "nearest" }),
+  () => [ui.image?.id],
+);
+
 dialog.addEventListener("close", () => dialog.open || change({ dialog: null }));
 // A list that kept the keyboard would take the next shortcut for a choice.
 addEventListener("change", ({ target }) => target.matches("select") && !ui.dialog && target.blur());

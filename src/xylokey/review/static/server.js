@@ -42,7 +42,7 @@ export async function withProgress(work) {
     if (!working) return;
     if (progress) {
       const [what, done, total] = progress;
-      change({ progress: total > 1 ? [`${what}: ${Math.min(done + 1, total)} of ${total}`, done / total] : [what] });
+      change({ progress: total > 1 ? [`${what}: ${Math.min(done + 1, total)} of ${total}`, done / total || null] : [what] });
     }
     setTimeout(poll, POLL_MS);
   };

@@ -1,5 +1,6 @@
 // Keeps the page in step with the case. Requests go one at a time, each on the revision that the last one left.
 
+import { elsewhereDialog } from "./dialogs/elsewhere.js";
 import { corrected, machineOutlines } from "./viewer/outlines.js";
 import { request, withProgress } from "./server.js";
 import { change, notify, ui } from "./store.js";
@@ -14,17 +15,23 @@ function inTurn(work) {
   queue = queue
     .then(() => withProgress(work))
     .catch(async (error) => {
-      if (error.status === STALE) {
-        conflicts += 1;
-        await fetchState(ui.image?.id).catch(() => {});
-      }
+      if (error.status === STALE) await fetchState(ui.image?.id).catch(() => {});
       notify(error.message);
     })
     .finally(() => change({ pending: ui.pending - 1 }));
   return queue;
 }
 
-const fetchState = async (number = 1) => adopt(await request(`state?image=${number}`));
+function changedElsewhere({ log }) {
+  conflicts += 1;
+  change({ dialog: elsewhereDialog(log.slice(ui.case.log.length)) });
+}
+
+async function fetchState(number = 1) {
+  const state = await request(`state?image=${number}`);
+  if (ui.case && state.revision !== ui.case.revision) changedElsewhere(state);
+  return adopt(state);
+}
 
 async function adopt(state) {
   const image = state.images[state.shown?.image - 1] ?? null;
@@ -53,8 +60,8 @@ export function refresh() {
 export function edit(what, then) {
   const conflictsBefore = conflicts;
   return inTurn(async () => {
-    // What was queued behind a refused edit was made on the same outdated view.
-    if (conflicts !== conflictsBefore) return undefined;
+    // It was made on a view that turned out to be outdated while it waited.
+    if (conflicts !== conflictsBefore) throw new Error("Your last change was not made.");
     const body = { revision: ui.case.revision, edit: what instanceof Function ? what() : what };
     const state = await request(`edits?image=${ui.image?.id ?? 1}`, { body });
     change({ before: ui.case, notices: [] });
@@ -68,7 +75,9 @@ export function upload(files) {
   const form = new FormData();
   for (const file of files) form.append("images", file);
   return inTurn(async () => {
-    const state = await adopt(await request(`images?image=${ui.case.images.length + 1}`, { body: form }));
+    const state = await request(`images?image=${ui.case.images.length + 1}`, { body: form });
+    if (state.log.length !== ui.case.log.length) changedElsewhere(state);
+    await adopt(state);
     change({ notices: state.refusals });
   });
 }

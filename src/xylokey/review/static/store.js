@@ -25,6 +25,7 @@ export const ui = {
   read: new Set(), // remarks on images that were dismissed
   pending: 0,
   progress: null,
+  loading: false, // no tile of the image has come yet
   offline: false,
   dragging: false,
 };

@@ -58,7 +58,7 @@ export function scaleDialog(linePx) {
 
   const opening = linePx
     ? html`<p class=${linePx < SHORT_LINE_PX ? "remark" : "muted"}>
-        The line is ${linePx.toFixed(1)} px long.${linePx < SHORT_LINE_PX ? " So short a line is a rough measure." : ""}
+        The line is ${linePx.toFixed(1)} px long.${linePx < SHORT_LINE_PX ? " So short a line gives only a rough scale." : ""}
       </p>`
     : html`
         ${image.scale_in_doubt ? html`<p class="remark">${image.reason}</p>` : nothing} ${image.scales.map(offered)}
@@ -81,7 +81,7 @@ export function scaleDialog(linePx) {
         <form @submit=${submit}>
           ${opening}
           <label>
-            ${linePx ? "Length of the bar" : "Or type the size of a pixel, in µm"}
+            ${linePx ? "Length of the bar, in µm unless you add mm" : "Or type the size of a pixel, in µm"}
             <input autofocus autocomplete="off" @input=${onInput} />
           </label>
           <p class="muted">${outcome()}</p>

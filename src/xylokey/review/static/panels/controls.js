@@ -23,18 +23,21 @@ function countsByLayer() {
 function layerChips() {
   const counts = countsByLayer();
   const chip = (layer) => {
-    const patterns = [...new Set(counts.get(layer)?.map(({ kind }) => kind))].slice(0, 4);
+    const patterns = [...new Set(counts.get(layer)?.map(({ kind }) => kind))];
+    const legend = ui.words.styles
+      .filter(({ kind }) => patterns.includes(kind))
+      .map(({ kind, label }) => html`<span>${swatch(kind)}${capitalised(label)}</span>`);
     return html`
-      <button aria-pressed=${!ui.hidden.has(layer)} @click=${() => change({ hidden: toggled(ui.hidden, layer) })}
-        title=${patterns.map((kind) => styleOf(kind).label).join(", ")}>
-        <span class="swatches">${(patterns.length ? patterns : [layer]).map(swatch)}</span>
-        ${capitalised(styleOf(layer).label)}<small>${counts.get(layer)?.length.toLocaleString("en")}</small>
+      <button aria-pressed=${!ui.hidden.has(layer)} @click=${() => change({ hidden: toggled(ui.hidden, layer) })}>
+        <span class="swatches">${(patterns.length ? patterns.slice(0, 4) : [layer]).map(swatch)}</span>
+        ${capitalised(styleOf(layer).label)}<small>${(counts.get(layer)?.length ?? 0).toLocaleString("en")}</small>
+        ${layer === "parenchyma" && legend.length ? html`<span class="float legend">${legend}</span>` : nothing}
       </button>
     `;
   };
   const machine = html`
     <button aria-pressed=${ui.showMachine} title="The machine's outlines where you have corrected them (O)"
-      @click=${() => change({ showMachine: !ui.showMachine })}><i class="swatch dashed"></i>Machine's</button>
+      @click=${() => change({ showMachine: !ui.showMachine })}><i class="swatch dashed"></i>As found</button>
   `;
   const listed = layers().filter((layer) => ALWAYS_LISTED.includes(layer) || counts.has(layer));
   return html`<div class="layers" role="group" aria-label="Layers">
@@ -86,6 +89,7 @@ export function controls() {
     <div class="top">
       ${ui.focus ? focusBar() : nothing} ${ui.tool === "select" ? nothing : toolHint()}
       ${remarks.map(remark)} ${messages}
+      ${ui.loading ? html`<p class="progress late" role="status">Loading the image<progress></progress></p>` : nothing}
     </div>
     ${ui.selection.size ? selectionCard() : nothing}
     ${layers().length ? layerChips() : nothing}

@@ -29,8 +29,8 @@ function evidenceRow({ label, codes, observed, expected, factor, bar }) {
   const feature = shown.find(({ state }) => state === "present") ?? shown[0];
   return html`
     <button class="row evidence" ?disabled=${!feature} @click=${() => focusOn(`feature/${feature.code}`, label)}>
-      <span>${label}<small>Seen: ${observed}. Expected: ${expected}.</small></span>
-      ${balance(bar)}<span class="figure">${factor}</span>
+      <b>${label}</b>${balance(bar)}<span class="figure">${factor}</span>
+      <small>Seen: ${observed}</small><small>Expected: ${expected}</small>
     </button>
   `;
 }

@@ -7,7 +7,7 @@ import { textField } from "./parts.js";
 
 export const identifierFields = () => html`<div class="fields">${Object.keys(IDENTIFIERS).map((field) => textField(field))}</div>`;
 
-const entry = ({ number, time, author, words, stands }) => html`
+export const entry = ({ number, time, author, words, stands }) => html`
   <div class="row entry ${stands ? "" : "muted"}">
     <span class="code">${number}</span><span>${words}<small>${author} · ${time}</small></span>
   </div>

@@ -5,7 +5,7 @@ import { ui } from "../store.js";
 const probe = new OffscreenCanvas(1, 1).getContext("2d");
 
 class Outline {
-  #path;
+  #paths = new Map();
 
   /** `rings` are x, y, x, y... in tenths of a pixel. */
   constructor(id, layer, rings, drawn = false) {
@@ -27,7 +27,25 @@ class Outline {
   }
 
   get path() {
-    return (this.#path ??= new Path2D(this.svg));
+    return this.pathAt(Infinity);
+  }
+
+  /** Without the points that this magnification cannot show, which at an overview is most of them. */
+  pathAt(scale) {
+    const least = scale >= 1 ? 0 : 10 * 2 ** Math.ceil(-Math.log2(scale));
+    if (!this.#paths.has(least)) {
+      const path = new Path2D();
+      for (const ring of this.rings) {
+        let [x, y] = ring;
+        path.moveTo(x / 10, y / 10);
+        for (let i = 2; i < ring.length; i += 2) {
+          if (Math.abs(ring[i] - x) + Math.abs(ring[i + 1] - y) >= least) path.lineTo((x = ring[i]) / 10, (y = ring[i + 1]) / 10);
+        }
+        path.closePath();
+      }
+      this.#paths.set(least, path);
+    }
+    return this.#paths.get(least);
   }
 
   meets([left, top, right, bottom]) {

@@ -72,12 +72,13 @@ function draw(outlines, { colour, line, fill = 0, dash = [] }) {
       pen.fillRect(left, top, right - left, bottom - top);
       continue;
     }
+    const path = outline.pathAt(view.scale * devicePixelRatio);
     if (fill) {
       pen.globalAlpha = fill;
-      pen.fill(outline.path, "evenodd");
+      pen.fill(path, "evenodd");
       pen.globalAlpha = 1;
     }
-    pen.stroke(outline.path);
+    pen.stroke(path);
   }
 }
 

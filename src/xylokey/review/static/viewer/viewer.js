@@ -1,6 +1,6 @@
 // The deep-zoom viewer, and where the image lies on the screen.
 
-import { notify, ui, watch } from "../store.js";
+import { change, notify, ui, watch } from "../store.js";
 
 const TILE_PX = 512;
 const stage = document.getElementById("stage");
@@ -44,7 +44,11 @@ function moved() {
 
 viewer.addHandler("update-viewport", moved);
 viewer.addHandler("open", moved);
-viewer.addHandler("tile-load-failed", () => notify("Part of the image could not be loaded."));
+viewer.addHandler("tile-loaded", () => ui.loading && change({ loading: false }));
+viewer.addHandler("tile-load-failed", () => {
+  change({ loading: false });
+  notify("Part of the image could not be loaded.");
+});
 
 let opened = Promise.resolve();
 
@@ -52,6 +56,7 @@ watch(
   () => {
     if (!ui.image) return viewer.close();
     const { id, width, height } = ui.image;
+    change({ loading: true });
     opened = new Promise((done) => viewer.addOnceHandler("open", done));
     viewer.open({
       width,
