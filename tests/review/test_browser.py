@@ -176,6 +176,7 @@ def test_a_second_tab_is_told_and_brought_up_to_date(window, visit, tab):
     expect(other.page.get_by_role("alert")).to_contain_text("changed in another window")
     expect(other.count("Vessel")).to_have_text("11")
     other.button("Continue").click()
+    other.click((400, 100))
     other.press("Delete")
 
     # The click that brings a window to the front must not land on what has changed behind it.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import shapely
 from shapely import LineString, MultiPolygon, Polygon
@@ -17,7 +17,7 @@ from xylokey.review.outlines import outline_ids
 from xylokey.segmentation import Layer, Outline
 
 Point = tuple[float, float]
-Shape = Polygon | MultiPolygon
+Shape: TypeAlias = Polygon | MultiPolygon
 Change = tuple[list[Outline], list[Outline]]
 """Removed, and added."""
 
