@@ -12,7 +12,7 @@ Criteria = Annotated[
     list[str],
     Argument(
         metavar="FEATURES",
-        help='IAWA codes, each with p (present), a (absent), r (required) or e (required absent): "5p 42p 118r".',
+        help='IAWA codes with p (present), a (absent), r (required) or e (required absent): "5p 42p 118r".',
     ),
 ]
 Mismatches = Annotated[

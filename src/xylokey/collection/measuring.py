@@ -52,7 +52,7 @@ def measure_collection(
     cache: AnyPath | None = None,
     progress: Progress = silent,
 ) -> Collection:
-    """Measure a table of `path, species, specimen` or a folder tree. Unchanged specimens come from `cache`."""
+    """Measure a table of images or a folder tree. Unchanged specimens come from `cache`."""
     if section not in (None, *get_args(imaging.Section)):
         raise InputError(f"{section!r} is no plane: give cross, tangential or radial")
     scale = None if um_per_px is None else imaging.Scale(um_per_px, "typed").um_per_px

@@ -31,21 +31,21 @@ class Measured:
     def means(self) -> dict[str, float]:
         return {name: summary.mean for name, summary in summarise(self.measurements).items() if summary}
 
-    def part(self, places: Sequence[int]) -> Specimen:
-        """The specimen as these of its images show it."""
+    def part(self, places: Sequence[int], *, features: bool = True) -> Specimen:
+        """The specimen as these of its images show it. Only descriptions need its `features`."""
         whole = self.specimen
         images = tuple(whole.images[place] for place in places)
         if len(images) == len(whole.images):
             return whole
-        if len(images) == 1:
-            return replace(whole, reading=images[0], images=images)
         some = self.measurements.of(np.array(places))
         codes = (code for image in images for code in image.codes)
-        return replace(whole, reading=read(some, code_features(some), codes), images=images)
+        return replace(
+            whole, reading=read(some, code_features(some) if features else {}, codes), images=images
+        )
 
 
 def measured(species: str, name: str, seen: Observation) -> Measured:
-    images = tuple(read(i.measurements, code_features(i.measurements), i.codes) for i in seen.images)
+    images = tuple(read(i.measurements, {}, i.codes) for i in seen.images)
     specimen = Specimen(species, name, seen.reading(codes=True), images, tuple(i.sha256 for i in seen.images))
     return Measured(
         specimen, tuple(str(i.structures.section) for i in seen.images), seen.measurements.to_bytes()

@@ -15,7 +15,7 @@ from xylokey.tables import Row, read_table
 
 
 def read_manual(file: AnyPath | None) -> list[Row]:
-    """Rows of `specimen`, optionally `species`, and any of the reported measurements. Without a file, none."""
+    """Rows of `specimen`, optionally `species`, and any of `MEASURES`. Without a file, none."""
     if file is None:
         return []
     rows = read_table(Path(file), ["specimen"])

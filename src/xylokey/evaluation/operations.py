@@ -84,7 +84,7 @@ def study(
     progress: Progress = silent,
     **options: Unpack[MeasureOptions],
 ) -> Study:
-    """Compare classifiers, planes and numbers of images, and weigh the features. Options are as for `evaluate`."""
+    """Compare classifiers, planes and numbers of images, and weigh the features."""
     write = _writer("study", out, overwrite)
     found = replace(measure_collection(collection, progress=progress, **options), simulated=simulated)
     studied = run_studies(found, progress)

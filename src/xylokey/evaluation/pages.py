@@ -113,7 +113,7 @@ def _evaluation_sections(evaluation: Evaluation) -> Iterator[_Section]:
             "calibration",
             "Calibration",
             " ".join(
-                f"For the {name}, the expected calibration error is {c.expected_error:.2f} and the Brier score {c.brier:.2f}."
+                f"By {name}: expected calibration error {c.expected_error:.2f}, Brier score {c.brier:.2f}."
                 for name, c in curves.items()
             ),
             ("rank", "probability", "mean probability", *_RATE),

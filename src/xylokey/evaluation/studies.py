@@ -163,7 +163,10 @@ def _planes(members: Sequence[Measured]) -> tuple[Trial, ...]:
         "tangential": ["tangential"],
         "both": ["cross", "tangential"],
     }.items():
-        seen = [m.part([place for place, plane in enumerate(m.sections) if plane in planes]) for m in both]
+        seen = [
+            m.part([place for place, plane in enumerate(m.sections) if plane in planes], features=False)
+            for m in both
+        ]
         folds = splits.by_specimen(seen, FOLDS)
         for method in METHODS:
             if pairs := [
@@ -183,7 +186,7 @@ def _image_counts(members: Sequence[Measured], folds: Sequence[splits.Fold]) -> 
         models = [Model(method, kept) for method in METHODS]
         orders = [(member_of[each], _shuffled(member_of[each], rng)) for each in held for _ in range(DRAWS)]
         for count in counts:
-            exhibits = [member.part(order[:count]) for member, order in orders]
+            exhibits = [member.part(order[:count], features=False) for member, order in orders]
             for model in models:
                 answers[model.method, str(count)] += _named(model, exhibits)
     return tuple(_trial(*key, pairs) for key, pairs in answers.items())

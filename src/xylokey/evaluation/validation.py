@@ -1,4 +1,4 @@
-"""Cross-validation of the whole identification. Each fold learns and calibrates without what it is tested on."""
+"""Cross-validation of the whole identification. Each fold learns and calibrates afresh."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence

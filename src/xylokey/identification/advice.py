@@ -9,11 +9,11 @@ from xylokey.identification.variables import VARIABLES, Floats
 MOST_FEATURES, MOST_TAXA, MOST_WEIGHED = 5, 4, 200
 FEWEST_BITS = 0.02
 DOUBT = 0.5
-"""Probabilities are raised to this power, so that a leader's last rivals still get a feature that tests them."""
+"""Probabilities are raised to this power, so that a leader's last rivals are still tested."""
 
 
 def next_features(ranking: Ranking) -> tuple[NextFeature, ...]:
-    """By the information that an examiner's observation is expected to give about the genus and the species."""
+    """By the information that an examiner's observation is expected to give about the taxon."""
     field = ranking.field
     rows = [row for row in ranking.candidates if ranking.standing[row] >= EXCLUDED][:MOST_WEIGHED]
     if len(rows) < 2:
@@ -27,7 +27,9 @@ def next_features(ranking: Ranking) -> tuple[NextFeature, ...]:
     )
     members = (rivals == np.arange(len(first))[:, None]) * chances
     leaders = [rows[place] for place in sorted(first)[:MOST_TAXA]]
-    settled = {s.variable for s in ranking.seen if s.by_examiner or s.chances.max() >= 0.75}
+    settled = {
+        s.variable for s in ranking.seen if s.by_examiner or (s.chances.max() >= 0.75 and not s.estimate)
+    }
     shares, advice = field.shares[rows], {}
     for variable in VARIABLES:
         if variable.plane and variable not in settled:

@@ -100,7 +100,7 @@ def _firm(ranking: Ranking) -> dict[int, bool]:
     firm = {}
     for sighting in ranking.seen:
         variable, outcome = sighting.variable, int(sighting.chances.argmax())
-        if sighting.by_examiner or sighting.chances[outcome] < FIRM:
+        if sighting.by_examiner or sighting.estimate or sighting.chances[outcome] < FIRM:
             continue
         if variable.is_set:
             firm[variable.codes[outcome]] = True

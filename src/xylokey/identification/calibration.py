@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -13,10 +12,10 @@ from xylokey.identification.variables import Floats, log_sum
 from xylokey.taxa import genus_of
 
 LEARNED_SHARE = 0.7
-"""Of a learned genus's prior, the part of its learned species. The rest is for those that were not learned."""
+"""Of a learned genus's prior, the part of its learned species. The rest is for its others."""
 FOLDS, MOST_TRIALS = 10, 150
 ASSUMED, ASSUMED_SD = np.array([np.log(0.4), 0.0, 0.0]), np.array([0.5, 1.0, 0.5])
-"""The parameters where no trial says otherwise: the logarithm of `power`, `familiarity`, and that of `trust`."""
+"""Where no trial says otherwise: the logarithm of `power`, `familiarity`, and that of `trust`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +24,7 @@ class Odds:
 
     own: Floats
     congener: Floats
-    """For each learned species: that the wood is a relative which was not learned, and is most like that one."""
+    """For each learned species: that the wood is an unlearned relative, most like that one."""
 
     @property
     def learned(self) -> float:
@@ -38,16 +37,25 @@ class Calibration:
     """What a likelihood ratio is raised to. Traits are less independent and less normal than is assumed."""
     familiarity: float
     trust: float
-    """The log odds that the genus was learned at all are `familiarity` + `trust` * those that `power` gives."""
+    """The log odds that the genus was learned are `familiarity` + `trust` * those that `power` gives."""
     trials: int = 0
 
     def odds(self, likeness: Likeness, priors: Floats) -> Odds:
-        own = np.log(LEARNED_SHARE * priors) + self.power * likeness.own
-        congener = np.log((1 - LEARNED_SHARE) * priors) + self.power * likeness.congener
-        learned = np.logaddexp(log_sum(own), log_sum(congener))
-        unlearned = np.logaddexp(0, log_sum(np.log(priors) + self.power * likeness.stranger)) - np.log(2)
-        shift = self.familiarity * bool(likeness.compared) + self.trust * (learned - unlearned) - learned
-        return Odds(own + shift, congener + shift)
+        ratios = np.array([likeness.own, likeness.congener, likeness.stranger])
+        return Odds(*self.weigh(ratios, np.log(priors)))
+
+    def weigh(self, ratios: Floats, log_priors: Floats) -> tuple[Floats, Floats]:
+        """`Odds` from ratios (3, ..., species), for any number of specimens at once."""
+        own, congener, stranger = log_priors + self.power * ratios
+        own, congener = own + np.log(LEARNED_SHARE), congener + np.log(1 - LEARNED_SHARE)
+        learned = _log_total(own, congener)
+        unlearned = np.logaddexp(0, _log_total(stranger)) - np.log(2)
+        shift = self.familiarity + self.trust * (learned - unlearned) - learned
+        return own + shift[..., None], congener + shift[..., None]
+
+
+def _log_total(*parts: Floats) -> Floats:
+    return np.asarray(np.logaddexp.reduce(np.concatenate(parts, axis=-1), axis=-1))
 
 
 def species_priors(species: Sequence[str], *, by_genus: bool) -> Floats:
@@ -58,16 +66,13 @@ def species_priors(species: Sequence[str], *, by_genus: bool) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
-    kind: Literal["own", "congener", "stranger"]
-    likeness: Likeness
-    priors: Floats
-    right: Floats
-    """0 for the species that make the answer right, and minus infinity for the others."""
+    kind: str
+    """What the specimen is to the model: own, congener or stranger."""
+    table: Floats
+    """(5, species): the three likenesses, the log prior, and 0 for a species that makes the answer right.
 
-    def log_probability(self, calibration: Calibration) -> float:
-        odds = calibration.odds(self.likeness, self.priors)
-        right = 0 if self.kind == "stranger" else log_sum(getattr(odds, self.kind) + self.right)
-        return float(right - np.logaddexp(0, odds.learned))
+    What is not so is minus infinity, as is the prior of a species that was held out.
+    """
 
 
 def calibrate(
@@ -77,28 +82,33 @@ def calibrate(
     *,
     by_genus: bool,
 ) -> Calibration:
-    """Fit to specimens that are held out alone, with their species, and with their genus, and seen by `view`."""
+    """Fit to specimens held out alone, with their species, and with their genus, and seen by `view`."""
     from scipy.optimize import minimize
 
-    trials = [trial for trial in _trials(specimens, fit, view, by_genus) if trial.likeness.compared]
+    trials = list(_trials(specimens, fit, view, by_genus))
+    if not trials:
+        return _calibration(ASSUMED, 0)
     counts = {kind: sum(trial.kind == kind for trial in trials) for kind in ("own", "congener", "stranger")}
     # The trials are weighted to the priors. They reuse the specimens, so together they count as those do.
     shares = {"own": LEARNED_SHARE / 2, "congener": (1 - LEARNED_SHARE) / 2, "stranger": 1 / 2}
     familiar = counts["own"] + counts["congener"]
     total = 2 * min(familiar, counts["stranger"]) or familiar
     weights = np.array([min(total * shares[trial.kind] / counts[trial.kind], 1) for trial in trials])
-
-    def calibration(parameters: Floats) -> Calibration:
-        return Calibration(
-            float(np.exp(parameters[0])), float(parameters[1]), float(np.exp(parameters[2])), len(trials)
-        )
+    kinds, tables = np.array([t.kind for t in trials]), np.stack([t.table for t in trials], axis=1)
 
     def loss(parameters: Floats) -> float:
-        tried = calibration(parameters)
-        fit = weights @ np.array([trial.log_probability(tried) for trial in trials])
-        return float((((parameters - ASSUMED) / ASSUMED_SD) ** 2).sum() / 2 - fit)
+        own, congener = _calibration(parameters, 0).weigh(tables[:3], tables[3])
+        right = _log_total(np.where((kinds == "own")[:, None], own, congener) + tables[4])
+        fit = np.where(kinds == "stranger", 0, right) - np.logaddexp(0, _log_total(own, congener))
+        return float((((parameters - ASSUMED) / ASSUMED_SD) ** 2).sum() / 2 - weights @ fit)
 
-    return calibration(minimize(loss, ASSUMED, method="L-BFGS-B", options={"ftol": 1e-6}).x)
+    return _calibration(minimize(loss, ASSUMED, method="L-BFGS-B", options={"ftol": 1e-6}).x, len(trials))
+
+
+def _calibration(parameters: Floats, trials: int) -> Calibration:
+    return Calibration(
+        float(np.exp(parameters[0])), float(parameters[1]), float(np.exp(parameters[2])), trials
+    )
 
 
 def _trials(
@@ -131,10 +141,19 @@ def _trials(
             if not (kept and held):
                 continue
             comparer = fit(kept)
-            priors = species_priors(comparer.species, by_genus=by_genus)
+            log_priors = np.log(species_priors(comparer.species, by_genus=by_genus))
+            places = [species[name] for name in comparer.species]
             for s in held:
-                right = [
-                    name == s.species if kind == "own" else genus_of(name) == s.genus
-                    for name in comparer.species
-                ]
-                yield _Trial(kind, comparer.compare(view(s.reading)), priors, np.where(right, 0, -np.inf))
+                if (found := comparer.compare(view(s.reading))).compared:
+                    right = [
+                        n == s.species if kind == "own" else genus_of(n) == s.genus for n in comparer.species
+                    ]
+                    table = np.full((5, len(species)), -np.inf)
+                    table[:, places] = (
+                        found.own,
+                        found.congener,
+                        found.stranger,
+                        log_priors,
+                        np.where(right, 0, -np.inf),
+                    )
+                    yield _Trial(kind, table)

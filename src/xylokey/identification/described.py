@@ -12,7 +12,7 @@ from xylokey.identification.variables import Floats, Sighting
 SHARED_ERRORS = 0.8
 """The weight of a measured feature. All come from the same outlines, so their errors are not independent."""
 STRANGER = 0.35
-"""The chance, for each variable, that a genus missing from the reference departs from its nearest look-alike."""
+"""The chance, for each variable, that an undescribed genus departs from its nearest look-alike."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -116,7 +116,7 @@ def _slipped(weights: Floats, slip: float) -> Floats:
 
 @cache
 def _rates(code: int) -> tuple[float, float]:
-    """The measured sensitivity and false alarm rate of an automatic feature. Equal rates give it no weight."""
+    """The sensitivity and false alarm rate of an automatic feature. Equal rates give it no weight."""
     real, simulated = error_rates()[code].real, error_rates()[code].simulated
 
     def blend(count: int, others: int, on_simulated: float) -> float:

@@ -1,4 +1,4 @@
-"""The hypotheses that compete: described taxa, learned species, and the unnamed rest of each learned genus."""
+"""The hypotheses that compete: described taxa, learned species, and the rest of each learned genus."""
 
 from collections import Counter
 from collections.abc import Sequence

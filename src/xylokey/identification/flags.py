@@ -35,9 +35,9 @@ def cites_flags(ranking: Ranking, shown: Collection[int]) -> tuple[CitesFlag, ..
     assessed = {*field.sources, *(taxon.name for taxon in field.taxa)}
     for name, listing in LISTINGS.items():
         genus = genus_of(name)
-        if name not in chances and (name not in assessed or name.endswith(" spp.")):
-            if genus in genera or (genus not in field.genera and listing.family in families):
-                flags.append(_flag(name, listing, None))
+        unassessed = name not in chances and (name not in assessed or name.endswith(" spp."))
+        if unassessed and (genus in genera or (genus not in field.genera and listing.family in families)):
+            flags.append(_flag(name, listing, None))
     return tuple(flags)
 
 

@@ -14,7 +14,7 @@ from xylokey.identification.spread import estimate_spread
 from xylokey.identification.variables import Floats, known_mean
 
 CONGENER, STRANGER = 0.2, 0.6
-"""How far a relative, and a look-alike of another genus, lie from a species: shares of the woods' variance."""
+"""How far a relative, and a look-alike of another genus, lie from a species: shares of `Spread.woods`."""
 TAILS = 6.0
 """Student's degrees of freedom. One trait that is far off, as when an outline fails, cannot decide alone."""
 MOST_SPECIMENS = 4
@@ -45,8 +45,7 @@ class TraitComparer:
     def explain(self, reading: Reading, species: str) -> list[Evidence]:
         place = self.species.index(species)
         used, weights = self._weights(reading, [place], (0,))
-        reach = 2 * self.spread.sd * np.sqrt(np.diag(self._within(reading, place)))
-        lows, highs, traits = self._means[place] - reach, self._means[place] + reach, list(TRAITS.items())
+        (lows, highs), traits = self.expected_range(reading, species), list(TRAITS.items())
         evidence = []
         for column, weight in zip(used, weights[0, 0], strict=True):
             name, trait = traits[column]
@@ -55,6 +54,12 @@ class TraitComparer:
             observed = trait.show(reading.traits[name])
             evidence.append(Evidence(label, trait.codes, observed, expected, "measured", float(weight)))
         return evidence
+
+    def expected_range(self, reading: Reading, species: str) -> tuple[Floats, Floats]:
+        """Two standard deviations either way, for a specimen of which as much was seen."""
+        place = self.species.index(species)
+        reach = 2 * self.spread.sd * np.sqrt(np.diag(self._within(reading, place)))
+        return self._means[place] - reach, self._means[place] + reach
 
     def _within(self, reading: Reading, place: int) -> Floats:
         """How far a new specimen may lie from the mean of the learned ones."""

@@ -33,7 +33,7 @@ _KINDS = {name: (str(trait.section), trait.needs_scale) for name, trait in TRAIT
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """The figures of a collection's specimens. Fitting them takes a moment, so no fitted parameter is stored."""
+    """The figures of a collection's specimens. Fitting them takes a moment, so no fit is stored."""
 
     method: Method
     specimens: tuple[Specimen, ...]

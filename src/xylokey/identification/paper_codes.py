@@ -35,7 +35,7 @@ TANGENTIAL_SLOPE, RADIAL_SLOPE = np.tan(np.radians([30, 60]))
 EVEN_SPREAD = (0.5, 2.0)
 """A cluster spreads in both directions where the ratio of its two standard deviations lies between these."""
 TOUCHING = 0.1
-"""Outlines here are lumina, which never overlap, so each is first grown by a wall of this share of its width."""
+"""Lumina never overlap, so each is first grown by a wall of this share of its width."""
 LOZENGE = 0.5
 """Aliform parenchyma whose box is at least this high for its width is 80, and a flatter one is 82."""
 SEGMENTS = 5
@@ -81,22 +81,18 @@ def arrangement_codes(centres: Floats, radius_px: float) -> set[int]:
     from sklearn.cluster import DBSCAN
 
     labels = DBSCAN(eps=radius_px, min_samples=2).fit_predict(centres)
-    order = np.argsort(labels)
-    numbers, starts = np.unique(labels[order], return_index=True)
-    codes = set()
-    for number, cluster in zip(numbers, np.split(centres[order], starts[1:]), strict=True):
-        if number < 0 or len(cluster) < 3:
-            continue
-        (xx, xy), (_, yy) = np.cov(cluster.T)
-        # The fitted line is the principal axis: regressing y on x would call an upright file horizontal.
-        slope = abs(np.tan(np.arctan2(2 * xy, xx - yy) / 2))
-        if len(cluster) >= 4 and slope < TANGENTIAL_SLOPE:
-            codes.add(6)
-        elif len(cluster) >= 4 and slope > RADIAL_SLOPE:
-            codes.add(10)
-        if EVEN_SPREAD[0] ** 2 * yy < xx < EVEN_SPREAD[1] ** 2 * yy:
-            codes.add(11)
-    return codes
+    points, cluster = centres[labels >= 0], labels[labels >= 0]
+    sizes = np.bincount(cluster)
+    x, y = (axis - (np.bincount(cluster, axis) / sizes)[cluster] for axis in points.T)
+    xx, xy, yy = (np.bincount(cluster, products) for products in (x * x, x * y, y * y))
+    # The fitted line is the principal axis: regressing y on x would call an upright file horizontal.
+    slopes = np.abs(np.tan(np.arctan2(2 * xy, xx - yy) / 2))
+    shown = {
+        6: (sizes >= 4) & (slopes < TANGENTIAL_SLOPE),
+        10: (sizes >= 4) & (slopes > RADIAL_SLOPE),
+        11: (sizes >= 3) & (EVEN_SPREAD[0] ** 2 * yy < xx) & (xx < EVEN_SPREAD[1] ** 2 * yy),
+    }
+    return {code for code, clusters in shown.items() if clusters.any()}
 
 
 def _parenchyma_codes(structures: Structures, measurements: Measurements) -> set[int]:

@@ -9,6 +9,7 @@ import numpy as np
 from xylokey.anatomy import TRAITS
 from xylokey.identification.calibration import Odds, species_priors
 from xylokey.identification.described import weigh_features
+from xylokey.identification.estimates import with_estimates
 from xylokey.identification.field import OUTSIDE, Field, assemble
 from xylokey.identification.model import Model
 from xylokey.identification.observation import Reading
@@ -36,7 +37,7 @@ class Ranking:
     """Each row's log likelihood ratio."""
     outside_score: float
     standing: Floats
-    """The scores less the best, with the benefit of the doubt to taxa that could not be compared as closely."""
+    """The scores less the best, with the benefit of the doubt to taxa that were compared less closely."""
 
     @cached_property
     def probabilities(self) -> Floats:
@@ -106,7 +107,7 @@ def rank(
     entered: Mapping[int, bool] | None = None,
 ) -> Ranking:
     field = assemble(reference, tuple(model.species) if model else ())
-    seen = sightings(reading.features, entered or {})
+    seen = with_estimates(sightings(reading.features, entered or {}), reading)
     reading = _as_overruled(reading, entered or {})
     features = weigh_features(seen, field.shares, field.expected)
     by_examiner = np.array([sighting.by_examiner for sighting in seen], bool)

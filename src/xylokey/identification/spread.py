@@ -16,6 +16,8 @@ WOODS_STEADYING, TREES_STEADYING = 20.0, 30.0
 TREE_SHARE, TRAIT_SHARE = 0.05, 0.03
 """What trees of a species are assumed to vary by, as shares of the variance between woods: jointly, as woods
 do, and in each trait alone."""
+TREE_SD = 0.13
+"""The least by which trees differ in a size or a density: 13% is the least among real Dalbergia."""
 FIELDS_PER_TREE = 2.0
 """Trees differ in the ways that one tree's fields do, by as much as the mean of this many fields."""
 USUAL_FIELD_MM2, FIELD_SHARE = 4.0, 0.2
@@ -59,6 +61,9 @@ def estimate_spread(groups: Sequence[Sequence[Specimen]], means: Floats) -> Spre
     area = np.nan_to_num(1 / known_mean(1 / np.array([s.areas_mm2 for s in specimens])), nan=USUAL_FIELD_MM2)
     as_fields = np.sqrt(1 / area + 1 / (FIELDS_PER_TREE * USUAL_FIELD_MM2))
     assumed = fields * np.outer(as_fields, as_fields) + TREE_SHARE * woods + TRAIT_SHARE * identity
+    # Among close relatives, any share of the variance between woods would be too little.
+    sizes = np.array([trait.scale == "log" and trait.needs_scale for trait in TRAITS.values()])
+    assumed += np.diag(sizes * np.maximum((TREE_SD / sd) ** 2 - TREE_SHARE - TRAIT_SHARE, 0))
 
     residuals = (
         np.array([s.values - mean for group, mean in zip(groups, means, strict=True) for s in group]) / sd

@@ -77,9 +77,11 @@ class Sighting:
     chances: Floats
     """Of each outcome. They sum to 1."""
     by_examiner: bool
+    estimate: str | None = None
+    """What it was judged from, if it was not itself observed."""
 
     def tell(self) -> str:
-        return self.variable.tell(self.chances).replace("variable", "borderline")
+        return self.estimate or self.variable.tell(self.chances).replace("variable", "borderline")
 
 
 def sightings(measured: Mapping[int, float], entered: Mapping[int, bool]) -> list[Sighting]:

@@ -14,7 +14,7 @@ from xylokey.taxa.lookup import groups
 FAMILY_SURE = 0.8
 """A name is consistent only where its family is this likely, so never while unrelated woods fit as well."""
 CLOSE = 1 / 3
-"""And only where its genus is at least this likely against the best, and it is not far behind in its genus."""
+"""And only where its genus is at least this likely against the best, and not far behind in its genus."""
 BEHIND = np.log(1 / 20)
 MOST_DECIDING = 6
 
@@ -73,7 +73,7 @@ def judge(ranking: Ranking, name: str, flags: Sequence[CitesFlag]) -> Verdict:
         "not consistent": f"The anatomy is not consistent with {meaning}: what was seen is at least "
         f"{np.exp(-EXCLUDED):.0f} times likelier for the wood that fits best.",
         "inconclusive": f"What was seen neither confirms nor excludes {meaning}.",
-    }[verdict]
+    }[verdict].replace("spp..", "spp.")
     if by_genus:
         statement += f" Only the genus {genus} could be judged."
     if others and verdict != "not consistent":

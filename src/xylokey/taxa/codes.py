@@ -25,7 +25,7 @@ class Code:
     """Complete in itself, such as "Vessel diameter 100–200 µm"."""
     group: str
     plane: str | None
-    """Where it is best seen: "cross", "tangential", "radial" or "maceration". None if it is not anatomical."""
+    """Where it is best seen: "cross", "tangential", "radial" or "maceration". None if not anatomical."""
     numeric: bool
     """A recorded figure, which no description codes as present or absent."""
 
