@@ -7,13 +7,14 @@ It needs the extra `test`, and Chromium on PATH.
 
 import math
 import shutil
-import subprocess
 import sys
 import time
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from queue import Queue
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 import numpy as np
 from PIL import Image
@@ -25,6 +26,7 @@ from xylokey.case import CaseFolder, Detection
 from xylokey.imaging import ArrayPixels
 from xylokey.pipeline import image_key
 from xylokey.pipeline.images import plan_images
+from xylokey.review import Shelf, serve
 from xylokey.review.desk import keep_record
 from xylokey.segmentation import Cells, Directions, Segmenter
 from xylokey.simulation import described_wood, simulate
@@ -38,16 +40,15 @@ FRAMES = """() => {
     const tick = (now) => { frames_ms.push(now - last); last = now; requestAnimationFrame(tick); };
     requestAnimationFrame(tick);
 }"""
-DELETE = """async (nth) => {
+SELECT = """async (nth) => {
     const { ui, change } = await import("/static/store.js");
-    const { judge } = await import("/static/editing.js");
     const vessels = [...ui.outlines.values()].filter(({ layer }) => layer === "vessel");
     change({ selection: new Set([vessels[nth].id]) });
-    await new Promise((done) => setTimeout(done, 300));
-    const start = performance.now();
-    await judge("delete");
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done, 300)));
+}"""
+DELETE = """async () => {
+    await (await import("/static/editing.js")).judge("delete");
     await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-    return performance.now() - start;
 }"""
 
 
@@ -93,7 +94,7 @@ def pan_and_zoom(page: Page) -> list[float]:
     for _ in range(4):
         page.mouse.move(680, 400)
         page.mouse.down()
-        for angle in np.linspace(0, 2 * np.pi, 60):
+        for angle in np.linspace(0, 2 * np.pi, 30):
             page.mouse.move(580 + 100 * np.cos(angle), 400 + 100 * np.sin(angle))
         page.mouse.up()
         for _ in range(2):
@@ -103,27 +104,51 @@ def pan_and_zoom(page: Page) -> list[float]:
 
 
 def time_app(case: Path) -> None:
-    command = [sys.executable, "-u", "-m", "xylokey", "review", str(case), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, sync_playwright() as driver:
-        try:
-            address = server.stdout.readline().split()[-1]
-            browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
-            start = time.perf_counter()
-            page.goto(address)
-            page.wait_for_selector("#saving.saved", timeout=300_000)
-            print(f"  opened in {time.perf_counter() - start:.1f} s")
-            page.wait_for_load_state("networkidle")
-            edits = [page.evaluate(DELETE, nth) for nth in range(EDITS)]
-            print(f"  deletion to new ranking: median {np.median(edits):.0f} ms, longest {max(edits):.0f} ms")
-            median, high = np.percentile(pan_and_zoom(page), [50, 95])
-            print(f"  between frames: median {median:.0f} ms, 95th percentile {high:.0f} ms")
-        finally:
-            server.kill()
+    addresses: Queue[str] = Queue()
+    Thread(target=lambda: serve(Shelf(case), browser=False, announce=addresses.put), daemon=True).start()
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(300_000)
+        session = browser.new_browser_cdp_session()
+
+        def clocks() -> np.ndarray:
+            """In ms: the time of day, the server's processor time, and the browser's."""
+            browsing = sum(
+                each["cpuTime"] for each in session.send("SystemInfo.getProcessInfo")["processInfo"]
+            )
+            return 1000 * np.array([time.perf_counter(), time.process_time(), browsing])
+
+        def show(what: str, spent: np.ndarray) -> None:
+            print(
+                f"  {what}: {spent[0]:.0f} ms; processor time {spent[1]:.0f} server + {spent[2]:.0f} browser"
+            )
+
+        start = clocks()
+        page.goto(addresses.get())
+        page.wait_for_selector("#saving.saved")
+        page.wait_for_selector(".progress", state="detached")
+        show("opening", clocks() - start)
+        edits = []
+        for nth in range(EDITS):
+            page.evaluate(SELECT, 3 * nth)
+            start = clocks()
+            page.evaluate(DELETE)
+            edits.append(clocks() - start)
+        show("deletion, median", np.median(edits, axis=0))
+        show("deletion, longest", np.max(edits, axis=0))
+        start = clocks()
+        frames = pan_and_zoom(page)
+        show("a frame while moving, mean", (clocks() - start) / len(frames))
+        print(
+            "  between frames: median {:.0f} ms, 95th percentile {:.0f} ms".format(
+                *np.percentile(frames, [50, 95])
+            )
+        )
 
 
 if __name__ == "__main__":
-    for count in map(int, sys.argv[1:] or (200, 5000)):
+    for count in map(int, sys.argv[1:] or (1, 5000)):
         with TemporaryDirectory() as scratch:
             print(tiled_case(Path(scratch), count))
             time_app(Path(scratch, "case"))
