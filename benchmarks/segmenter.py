@@ -19,6 +19,7 @@ from xylokey.anatomy import measure, summarise
 from xylokey.evaluation.detection import score_outlines
 from xylokey.imaging import ArrayPixels, open_image, overview
 from xylokey.segmentation import Segmenter
+from xylokey.segmentation.pose import Posed
 from xylokey.segmentation.survey import survey
 from xylokey.segmentation.tiles import moved
 
@@ -89,7 +90,7 @@ def planes(segmenter, split):
     tally = Counter()
     for path, kind, um_per_px in real.kinds():
         if real.split(path) == split:
-            found = survey(segmenter.model, open_image(path)[0].pixels, um_per_px).kind
+            found = survey(segmenter.model, Posed.standard(open_image(path)[0].pixels), um_per_px).kind
             right = found == kind or not {found, kind} & {"cross", "tangential", "radial"}
             tally[kind, right] += 1
             if found != kind and split == "development":
@@ -127,9 +128,8 @@ def invariance(segmenter, split):
     for name, values in changes.items():
         for measure_name, sizes in zip(("diameter", "density"), np.abs(values).T, strict=True):
             under = f"{(sizes < 0.05).sum()} of {len(sizes)} under 5%"
-            print(
-                f"{split:12} {name}, {measure_name}: median {np.median(sizes):.1%}, most {sizes.max():.1%}, {under}"
-            )
+            spread = f"median {np.median(sizes):.1%}, most {sizes.max():.1%}"
+            print(f"{split:12} {name}, {measure_name}: {spread}, {under}")
     return ()
 
 

@@ -6,7 +6,7 @@ from xylokey.imaging import read_collection
 SMALL = "--width", "192", "--height", "160", "--cross", "1"
 
 
-@pytest.mark.parametrize("wood", [(), ("Khaya",), ("5 41 48 97",)])
+@pytest.mark.parametrize("wood", [(), ("khaya senegalensis",), ("5 41 48 97",)])
 def test_what_is_simulated_reads_as_a_collection_and_as_annotations(cli, tmp_path, wood):
     assert cli("simulate", *wood, "--out", tmp_path / "out", "--specimens", "2", *SMALL).status == 0
     assert len(read_collection(tmp_path / "out" / "images.csv")) == 2

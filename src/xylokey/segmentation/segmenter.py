@@ -18,7 +18,7 @@ from xylokey.segmentation.tracing import cells_of, outlines_of, part_vessels
 TRACING_VERSION = 1
 """Raised whenever the same weights would give other outlines."""
 LEAST_SCORE: dict[Layer, float] = {"vessel": 0.78, "ray": 0.68}
-"""Wide cells that pass for vessels, and scraps of other tissue that pass for rays, mostly score below these."""
+"""Wide cells that pass for vessels, and scraps that pass for rays, mostly score below these."""
 SMALLEST_PX: dict[Layer, float] = {
     "vessel": 10,
     "ray": 30,

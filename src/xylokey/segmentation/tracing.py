@@ -42,7 +42,7 @@ def part_vessels(lumina: Logits, cores: Logits) -> Logits:
     count, regions, boxes, _ = cv2.connectedComponentsWithStats(inside.view(np.uint8), connectivity=8)
     core_count, core_ids = cv2.connectedComponents(seeds.view(np.uint8), connectivity=8)
     owners = np.zeros(core_count, int)
-    owners[core_ids[seeds]] = regions[seeds]
+    owners[core_ids[seeds].astype(int)] = regions[seeds]
     cores_in = np.bincount(owners[1:], minlength=count)
     parted = lumina.copy()
     for region in np.flatnonzero(cores_in[1:] != 1) + 1:

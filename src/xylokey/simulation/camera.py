@@ -60,13 +60,19 @@ def photograph(
         np.stack([x + view.centre_um[0], y / view.stretch + view.centre_um[1]], axis=-1) / drawing.um_per_px
         - 0.5
     )
-    source = cv2.resize(source.astype(np.float32), (width * oversampling, height * oversampling))
+    columns, rows = cv2.split(
+        cv2.resize(source.astype(np.float32), (width * oversampling, height * oversampling))
+    )
     matter, truth = (
-        cv2.remap(layer, source, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REFLECT)  # type: ignore[call-overload]
+        np.asarray(
+            cv2.remap(layer, columns, rows, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REFLECT), np.uint16
+        )
         for layer in (drawing.matter, drawing.truth)
     )
     colours = palette(lighting, rng).take(matter, axis=0)
-    image = cv2.resize(colours, view.size, interpolation=cv2.INTER_AREA).astype(np.float32) / 255
+    image: Image = np.divide(
+        cv2.resize(colours, view.size, interpolation=cv2.INTER_AREA), 255, dtype=np.float32
+    )
     if lighting == "reflected":  # A sanded face glints, and each edge in it catches the light.
         image += between(rng, 0.2, 2) * (
             image - cv2.GaussianBlur(image, (0, 0), between(rng, 8, 25) / view.um_per_px)
@@ -87,7 +93,7 @@ def photograph(
     exposed = (
         expose(image, max(1, sensor_um_per_px / view.um_per_px), rng)
         if flaws
-        else (image * 250).astype(np.uint8)
+        else (image.clip(0, 1) * 250).astype(np.uint8)
     )
     return Photograph(exposed, truth, oversampling, angles)
 

@@ -43,7 +43,7 @@ def draw_cross(wood: Wood, mosaic: Mosaic, rng: Rng, *, bark: bool = False) -> D
 
 def _enlarged(plan: Floats, mosaic: Mosaic) -> Floats:
     zoom = PLAN_UM / mosaic.um_per_px
-    return np.asarray(cv2.resize(plan.astype(np.float32), None, fx=zoom, fy=zoom))[
+    return np.asarray(cv2.resize(plan.astype(np.float32), None, fx=zoom, fy=zoom), np.float32)[
         : mosaic.shape[0], : mosaic.shape[1]
     ]
 

@@ -25,7 +25,7 @@ def spoil(image: Image, um_per_px: float, rng: Rng) -> Mask:
     if rng.random() < 0.3:
         dust = np.zeros(lost.shape, np.float32)
         for _ in range(rng.integers(1, 8)):
-            centre = int(rng.integers(lost.shape[1])), int(rng.integers(lost.shape[0]))
+            centre = int(rng.integers(image.shape[1])), int(rng.integers(image.shape[0]))
             cv2.circle(dust, centre, int(between(rng, 2, 18) / um_per_px), (rng.random(),), -1)
         image *= 1 - cv2.GaussianBlur(dust, (0, 0), between(rng, 0.6, 5))[..., None]
     return lost
@@ -40,7 +40,7 @@ def frame(image: Image, rng: Rng) -> Mask:
         radius = between(rng, 0.6, 3) * max(shape)
         outside = np.hypot(across + radius - max(shape) * rng.uniform(0, 0.4), along) > radius
         if rng.random() < 0.3:
-            outside = np.rot90(np.indices((max(shape),) * 2)[0] < between(rng, 3, 90), rng.integers(4))[
+            outside = np.rot90(np.indices((max(shape),) * 2)[0] < between(rng, 3, 90), int(rng.integers(4)))[
                 :height, :width
             ]
         image[outside] = rng.choice([0, 1, 1, rng.random()])
@@ -59,7 +59,7 @@ def frame(image: Image, rng: Rng) -> Mask:
         cv2.rectangle(marks, (x, y), (x + length, y + int(between(rng, 1, 8))), (1,), -1)
         cv2.putText(marks, text, (x, y + int(26 * size) + 6), cv2.FONT_HERSHEY_SIMPLEX, size, (1,), bold)
         image[marks > 0] = ink
-        hidden |= cv2.dilate(marks, np.ones((7, 7), np.uint8))
+        hidden |= cv2.dilate(marks, np.ones((7, 7), np.uint8)) > 0
     return hidden > 0
 
 

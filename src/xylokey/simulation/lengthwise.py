@@ -172,10 +172,12 @@ def _place_rays(wood: Wood, mosaic: Mosaic, vessels: Floats, tiers: _Tiers, rng:
     cells, heights = np.repeat(cells, copies), np.repeat(heights, copies)
     placed = np.column_stack([vessels, np.zeros(len(vessels))])
     bundle = rng.uniform(0, width)
-    for count, tall in sorted(zip(cells, heights, strict=True), reverse=True):
+    for count, tall in sorted(zip(cells.tolist(), heights.tolist(), strict=True), reverse=True):
         x, y = rng.uniform(0, width, TRIES), rng.uniform(-tall / 2, height + tall / 2, TRIES)
         if rays.aggregate and rng.random() < 0.2:
-            x = (bundle + 1100 * rng.integers(0, width // 1100 + 1) + rng.uniform(-110, 110, TRIES)) % width
+            x = (
+                bundle + 1100 * rng.integers(0, int(width // 1100) + 1) + rng.uniform(-110, 110, TRIES)
+            ) % width
         if rays.storied != "none" and (rays.storied != "low" or count < 0.7 * rays.width_cells):
             tall = min(tall, 0.85 * tiers.height_um)
             offset = tiers.offset[(x / mosaic.um_per_px).astype(int).clip(0, len(tiers.offset) - 1)]

@@ -148,7 +148,7 @@ def fill_lumen(
     if chance < vessels.tyloses and radius_um > 18:
         darkness, grown = np.zeros(lumen.shape), np.zeros(lumen.shape, bool)
         thickness, crumple = between(rng, 0.8, 2.6) / radius_um, 0.14 * rng.random() ** 2
-        for _ in range(rng.integers(1, 3 + radius_um // 25)):
+        for _ in range(rng.integers(1, 3 + int(radius_um // 25))):
             angle, size = rng.uniform(0, 7), rng.uniform(0.35, 1.1)
             rim = np.hypot(u - 0.8 * np.cos(angle), v - 0.8 * np.sin(angle)) - size + crumple * blotches
             shade = rng.uniform(0.3, 0.9) * (np.abs(rim) < thickness) + 0.3 * rng.random() ** 4 * (rim < 0)

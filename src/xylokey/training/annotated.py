@@ -58,7 +58,7 @@ class Annotated:
         width, height = np.rint(sides * zoom).clip(8, CROP_PX).astype(int).tolist()
         image = pixels.read(box, (width, height))
         if rng.random() < 0.5:
-            image = expose(image.astype(np.float32) / 255, 1, rng)
+            image = expose(np.divide(image, 255, dtype=np.float32), 1, rng)
 
         truth = np.full((OVERSAMPLING * CROP_PX,) * 2, UNSEEN)
         seen = truth[: OVERSAMPLING * height, : OVERSAMPLING * width]

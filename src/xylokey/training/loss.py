@@ -1,5 +1,7 @@
 """How wrong the network is on a batch."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -35,10 +37,14 @@ def losses(network: Network, batch: Batch, device: torch.device) -> dict[str, Te
         name: WEIGHTS.get(name, MINOR_WEIGHT) * per_channel[index] for index, name in enumerate(CHANNELS)
     }
     kinds, directions, scales = survey.split([len(KINDS), 2, 1], 1)
+    true_kinds, true_scales = tensor("kinds"), tensor("log_scales")[:, None]
+    tissue = 1.001 - true_kinds[:, [KINDS.index("other")]]
+    # The outlined images are all of two kinds, at one scale. Counted in full, they would become the answer.
+    outlined = torch.arange(len(survey), device=device) < len(known)
     return terms | {
-        "kind": _kind_loss(kinds, tensor("kinds"), len(known)),
-        "direction": 0.5 * _known_error(directions, tensor("directions")),
-        "scale": 0.6 * _known_error(scales[:, 0], tensor("log_scales")),
+        "kind": _survey_loss(_kind_errors, kinds, true_kinds, tissue, torch.where(outlined, 0.2, 1)),
+        "scale": 1.5 * _survey_loss(_errors, scales, true_scales, tissue, torch.where(outlined, 0.04, 1)),
+        "direction": 0.8 * _errors(directions, tensor("directions")).mean(),
     }
 
 
@@ -51,20 +57,26 @@ def _map_loss(logits: Tensor, shares: Tensor) -> Tensor:
     return 2 * entropy + 1 - (2 * overlap + slack) / (total + slack)
 
 
-def _kind_loss(logits: Tensor, kinds: Tensor, outlined: int) -> Tensor:
-    """Each block has its say, and so has their mean: one vessel makes a hardwood of all the fibres round it.
+def _survey_loss(
+    errors: Callable[[Tensor, Tensor], Tensor], guess: Tensor, target: Tensor, tissue: Tensor, weights: Tensor
+) -> Tensor:
+    """Each block has its say, and so has their mean: one vessel makes a hardwood of the fibres round it."""
 
-    The outlined images are all of two kinds, so they count for less.
-    """
-    tissue = 1.001 - kinds[:, [KINDS.index("other")]]
-    pooled, truth = ((part * tissue).sum((2, 3)) / tissue.sum((2, 3)) for part in (logits, kinds))
-    blocks = functional.cross_entropy(logits, kinds, reduction="none", label_smoothing=0.01).mean((1, 2))
-    whole = functional.cross_entropy(pooled, truth, reduction="none", label_smoothing=0.01)
-    weights = torch.where(torch.arange(len(logits), device=logits.device) < outlined, 0.25, 1)
-    return ((0.4 * blocks + 0.4 * whole) * weights).sum() / weights.sum()
+    def pooled(blocks: Tensor) -> Tensor:
+        counted = tissue * target.isfinite()
+        total = counted.sum((2, 3), keepdim=True)
+        mean = (blocks.nan_to_num() * counted).sum((2, 3), keepdim=True) / total.clamp(min=1e-6)
+        return mean * (total > 0)
+
+    both = 0.4 * errors(guess, target).mean((1, 2)) + 0.6 * errors(pooled(guess), pooled(target))[:, 0, 0]
+    return (both * weights).sum() / weights.sum()
 
 
-def _known_error(guess: Tensor, target: Tensor) -> Tensor:
-    known = target.isfinite()
-    errors = functional.smooth_l1_loss(guess, target.nan_to_num(), reduction="none", beta=0.2)
-    return (errors * known).sum() / known.sum().clamp(min=1)
+def _kind_errors(logits: Tensor, kinds: Tensor) -> Tensor:
+    return functional.cross_entropy(logits, kinds, reduction="none", label_smoothing=0.01)
+
+
+def _errors(guess: Tensor, target: Tensor) -> Tensor:
+    """Nothing is wrong where the target is not known."""
+    errors = functional.smooth_l1_loss(guess, target.nan_to_num(), reduction="none", beta=0.4)
+    return (errors * target.isfinite()).mean(1)

@@ -26,7 +26,7 @@ class Muon(torch.optim.Optimizer):
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
     a, b, c = NEWTON_SCHULZ
-    x = matrix / (matrix.norm() + 1e-7)
+    x: Tensor = matrix / (matrix.norm() + 1e-7)
     for _ in range(5):
         gram = x @ x.T
         x = a * x + (b * gram + c * gram @ gram) @ x

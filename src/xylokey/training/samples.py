@@ -64,7 +64,7 @@ class Batch:
         mapped = [sample for sample in samples if sample.known]
         kinds, directions, scales = (np.stack(part) for part in zip(*map(_survey, samples), strict=True))
         return Batch(
-            np.stack([sample.image for sample in samples]).transpose(0, 3, 1, 2) / np.float32(255),
+            np.divide([sample.image for sample in samples], 255, dtype=np.float32).transpose(0, 3, 1, 2),
             np.stack([sample.shares(FINE, 1) for sample in mapped]),
             np.stack([sample.shares(COARSE, COARSE_STRIDE) for sample in mapped]),
             np.array([[name in sample.known for name in CHANNELS] for sample in mapped], np.float32),

@@ -2,10 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterator
+from typing import cast
 
 import cv2
 import numpy as np
 
+from xylokey.imaging import Section
 from xylokey.segmentation.maps import CELLS, LAYERS, WORKING_UM_PER_PX, Kind
 from xylokey.simulation import random_wood, softwood
 from xylokey.simulation.camera import View, photograph
@@ -27,10 +29,12 @@ KNOWN: dict[Kind, tuple[str, ...]] = {
     "cross": (*LAYERS["cross"].values(), "vessel_core", CELLS["cross"][1]),
     "tangential": (*LAYERS["tangential"].values(), CELLS["tangential"][1]),
 }
+OUTLINED_ODDS: dict[Section, float] = {"cross": 1.7, "tangential": 1}
+SOFTWOOD_ODDS: dict[Section, float] = {"cross": 5, "tangential": 1}
 SURVEY_ODDS: dict[Kind, float] = {
-    "cross": 3,
-    "tangential": 2,
-    "radial": 2.5,
+    "cross": 3.7,
+    "tangential": 2.7,
+    "radial": 2.3,
     "softwood": 2.3,
     "end grain": 2,
     "electron": 1,
@@ -38,11 +42,11 @@ SURVEY_ODDS: dict[Kind, float] = {
 }
 SURVEY_UM_PER_PX: dict[Kind, tuple[float, float]] = {
     "cross": (0.55, 16),
-    "tangential": (0.55, 20),
-    "radial": (0.7, 20),
+    "tangential": (0.5, 17),
+    "radial": (0.6, 17),
     "softwood": (0.4, 10),
-    "end grain": (3, 14),
-    "electron": (1, 7),
+    "end grain": (2, 14),
+    "electron": (1, 9),
 }
 """The scales at which each kind is met, before the survey has found its own."""
 CLOSE_UM_PER_PX = 1.2
@@ -70,8 +74,7 @@ class Simulated:
 
     def outlined(self) -> Sample:
         """A cross or tangential section near its working scale, with all of its maps."""
-        section = pick(self.rng, {"cross": 1.7, "tangential": 1})
-        assert section == "cross" or section == "tangential"
+        section = pick(self.rng, OUTLINED_ODDS)
         scale = WORKING_UM_PER_PX[section] * float(np.exp(np.clip(self.rng.normal(0, 0.2), -0.45, 0.4)))
         return self._sample(section, scale, KNOWN[section])
 
@@ -81,7 +84,7 @@ class Simulated:
         if kind == "other":
             image = self._perhaps_grey(clutter((CROP_PX, CROP_PX), rng))
             return Sample(image, np.zeros(image.shape[:2], np.uint16), (), kind)
-        usual = rng.random() < (0.25 if kind in KNOWN else 0.45)
+        usual = rng.random() < (0.1 if kind in KNOWN else 0.3)
         return self._sample(kind, between(rng, *((2.2, 4.5) if usual else SURVEY_UM_PER_PX[kind])), ())
 
     def _sample(self, kind: Kind, um_per_px: float, known: tuple[str, ...]) -> Sample:
@@ -103,17 +106,16 @@ class Simulated:
             rng.lognormal(0, 0.08),
         )
         coarse = between(rng, 2.5, 9.5) if rng.random() < 0.85 else between(rng, 8, 15)
-        if not known and rng.random() < 0.25:
+        if not known and rng.random() < 0.18:
             coarse = between(rng, 8, 24)
         sharp = um_per_px < CLOSE_UM_PER_PX or rng.random() < (0.7 if kind == "tangential" and known else 0.4)
         sensor = 0 if sharp else coarse
         if kind == "end grain":
             sensor = between(rng, 3, 12)
-        shot = photograph(
-            drawing, view, rng, lighting=lightings.get(kind, "transmitted"), sensor_um_per_px=sensor
-        )
+        lighting, flaws = lightings.get(kind, "transmitted"), kind in lightings or rng.random() < 0.93
+        shot = photograph(drawing, view, rng, lighting=lighting, flaws=flaws, sensor_um_per_px=sensor)
         image = self._perhaps_grey(
-            shot.image, 1 if kind == "electron" else 0.08 if kind == "end grain" else 0.45
+            shot.image, 1 if kind == "electron" else 0.03 if kind == "end grain" else 0.45
         )
         return Sample(
             image, shot.truth, known, kind, None if kind == "radial" else shot.ray_angles, um_per_px
@@ -128,8 +130,7 @@ class Simulated:
         rng, shelf = self.rng, self.shelves.setdefault((kind, close), deque(maxlen=SHELF))
         if rng.random() < max(1 / USES, 1 - len(shelf) / (16 if kind in KNOWN and not close else 5)):
             seed = FIRST_SEED + int(rng.integers(2**40))
-            section = pick(rng, {"cross": 5, "tangential": 1}) if kind == "softwood" else kind
-            assert section == "cross" or section == "tangential" or section == "radial"
+            section = pick(rng, SOFTWOOD_ODDS) if kind == "softwood" else cast(Section, kind)
             wood = softwood(seed, resinous=rng.random() < 0.4) if kind == "softwood" else random_wood(seed)
             mosaic = Mosaic((1300, 1300), 1.4) if section != "tangential" else Mosaic((950, 1200), 1.15)
             mosaic = Mosaic((420, 420), 0.6) if close else mosaic
