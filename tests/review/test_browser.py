@@ -9,13 +9,14 @@ from pypdf import PdfReader
 from pytest import approx
 
 import xylokey
+from xylokey.case import CaseFolder
 
 
 def density(window):
     return window.page.locator("[data-key=vessels_per_mm2] .value b")
 
 
-def test_a_whole_case_from_upload_to_pdf_across_a_killed_server(visit, launch, specimen, scenes, tmp_path):
+def test_a_whole_case_from_upload_to_pdf_across_a_killed_server(visit, launch, specimen, tmp_path):
     """The real command and the shipped segmenter, on simulated wood."""
     server, address = launch(tmp_path / "case")
     window = visit(address)
@@ -42,10 +43,13 @@ def test_a_whole_case_from_upload_to_pdf_across_a_killed_server(visit, launch, s
     expect(page.locator("#verdict")).to_contain_text("Milicia")
     window.open("Measurements")
     before, vessels = float(density(window).inner_text()), int(window.count("Vessel").inner_text())
-    truth = [outline.shape for outline in scenes["cross"].truth.layer("vessel")]
-    in_view = [shape for shape in truth if shapely.box(20, 40, 420, 460).contains(shape)]
+    stored = [each.structures for each in CaseFolder(tmp_path / "case").detections().values()]
+    (found,) = [each for each in stored if each.section == "cross"]
+    rest = shapely.union_all([each.shape for each in found.outlines if each.layer != "vessel"])
+    clear = shapely.box(20, 60, 420, 460)
+    in_view = [each.shape - rest for each in found.layer("vessel") if clear.contains(each.shape)]
     for shape in sorted(in_view, key=lambda shape: -shape.area)[:2]:
-        window.click(shape.centroid.coords[0])
+        window.click(shapely.maximum_inscribed_circle(shape).coords[0])
         expect(page.get_by_label("Selection")).to_contain_text("Vessel")
         window.press("Delete")
     expect(window.count("Vessel")).to_have_text(str(vessels - 2))

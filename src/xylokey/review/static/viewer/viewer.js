@@ -79,7 +79,7 @@ export const pan = (x, y) =>
 /** Centre an object, with enough tissue round it to judge it by. */
 export async function reveal([left, top, right, bottom]) {
   await opened;
-  const side = Math.max(2.5 * (right - left), 2.5 * (bottom - top), 100);
+  const side = Math.max(2.5 * (right - left), 2.5 * (bottom - top), 160);
   const box = viewer.viewport.imageToViewportRectangle((left + right - side) / 2, (top + bottom - side) / 2, side, side);
   viewer.viewport.fitBounds(box);
 }
