@@ -74,6 +74,13 @@ def test_both_reports_hold_the_whole_opinion_and_its_limits(identified):
     )
 
 
+def test_the_factors_shown_multiply_to_the_whole_evidence(identified):
+    shown = report_content(identified)["opinion"]["candidates"][0]["evidence"]
+    whole = identified.identification.candidates[0].evidence
+    assert len(shown) < len(whole)
+    assert sum(row["weight"] for row in shown) == pytest.approx(sum(each.weight for each in whole))
+
+
 def test_the_pdf_is_numbered_ordered_and_ready_to_sign(identified):
     pages = PdfReader(identified.folder / "report.pdf").pages
     texts = [page.extract_text() for page in pages]
@@ -121,7 +128,7 @@ def test_a_lab_s_model_shows_its_pictures_its_test_and_any_overlap(identified, s
             "1 of 32",
             "1–16%",
         ),
-        *("Tw 15 (Fagus crenata)", "no independent test", "could also be the CITES-listed Khaya spp."),
+        *("Tw 15 (Fagus crenata)", "no independent test", "not excluded either: Khaya spp."),
     )
 
 

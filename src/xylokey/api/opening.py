@@ -9,7 +9,7 @@ from xylokey.case import Case, Identifiers, Input, Item, Settings, Task
 from xylokey.case.folder import is_overlay
 from xylokey.case.record import storable
 from xylokey.errors import InputError
-from xylokey.imaging import Scale, Section, find_images, load_profile, open_image
+from xylokey.imaging import Micrograph, Scale, Section, find_images, load_profile, open_image
 from xylokey.pipeline import Bench, image_key
 
 AnyPath = str | os.PathLike[str]
@@ -67,8 +67,9 @@ def open_case(
         labels=tuple(f"{label}={meaning}" for label, meaning in (labels or {}).items()),
         simulated=simulated,
     )
-    items, micrographs = [], []
-    for entry in find_images(map(os.fspath, each_path(paths))):
+    items: list[Item] = []
+    micrographs: list[Micrograph] = []
+    for entry in find_images(os.fspath(path) for path in each_path(paths)):
         if is_overlay(entry.file):
             raise InputError(f"{entry.path}: this is the overlay of a result. Give the original images")
         micrographs += (scenes := open_image(entry))

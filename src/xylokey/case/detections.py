@@ -4,7 +4,7 @@ import io
 import json
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import shapely
@@ -55,6 +55,9 @@ class Detection:
             header = json.loads(arrays["header"].tobytes())
             wkb = arrays["shapes"].tobytes()
             shapes = shapely.from_wkb([wkb[start:end] for start, end in pairwise(arrays["shape_offsets"])])
+            cells: dict[str, Any] = {
+                name: Cells(arrays[f"{name}_centres"], arrays[f"{name}_covariances"]) for name in _CELL_FIELDS
+            }
             structures = Structures(
                 ray_directions=Directions(arrays["direction_angles"], header["direction_spacing_px"]),
                 outlines=tuple(
@@ -63,6 +66,6 @@ class Detection:
                 ),
                 surveyed=frozenset(header["surveyed"]),
                 **{name: header[name] for name in _PLAIN_FIELDS},
-                **{n: Cells(arrays[f"{n}_centres"], arrays[f"{n}_covariances"]) for n in _CELL_FIELDS},
+                **cells,
             )
         return cls(structures, header["detector"], header["image"])

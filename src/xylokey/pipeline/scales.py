@@ -100,7 +100,7 @@ def _mixed_sources(group: Iterable[ExaminedImage]) -> set[str]:
 
 def _odd_by_cells(group: dict[int, ExaminedImage], um_per_px: float) -> dict[int, float]:
     """Where one plane's cells show several magnifications: the images far from that which fits best."""
-    odd = {}
+    odd: dict[int, float] = {}
     for section in ("cross", "tangential"):
         rough = {
             index: figure

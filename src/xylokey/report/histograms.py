@@ -45,7 +45,7 @@ def histogram_svg(chart: Histogram, colour: str) -> str:
     """Each bar has its bin's number in `data-bin`. No user's text enters it."""
     end = chart.start + chart.width * max(len(chart.shares), 6)
     step = _round_step(100 * float(chart.shares.max()) / 3)
-    top = step * math.ceil(100 * chart.shares.max() / step)
+    top = step * math.ceil(100 * float(chart.shares.max()) / step)
 
     def x(value: float) -> float:
         return round(_LEFT + (value - chart.start) / (end - chart.start) * (_RIGHT - _LEFT), 1)

@@ -1,6 +1,7 @@
 """What was seen: the images, the measurements and the features, with no opinion on the taxon."""
 
 from collections import Counter, defaultdict
+from pathlib import PureWindowsPath
 from typing import Any
 
 from xylokey.anatomy import MEASURES, Feature, Sample, Summary
@@ -124,6 +125,7 @@ def _image(number: int, image: ExaminedImage) -> dict[str, Any]:
     return {
         "id": number,
         "name": micrograph.name,
+        "short_name": PureWindowsPath(micrograph.name).name,
         "sha256": micrograph.sha256,
         "size": f"{micrograph.pixels.width:,} × {micrograph.pixels.height:,} px",
         "caption": " ".join(sentence(remark) for remark in remarks if remark),

@@ -10,7 +10,8 @@ from xylokey.report.content.wording import counted, factor, listed, percent, sen
 
 SHOWN = 10
 SLIGHTEST_WEIGHT = 0.05
-"""Evidence that moves the odds by less than 5% is left to the table of evidence."""
+"""Evidence that moves the odds by less than 5% gets no row of its own."""
+MOST_ROWS = 14
 FULL_BAR_WEIGHT = 3.0
 """A factor of twenty."""
 
@@ -18,7 +19,7 @@ MOST_NAMED = 6
 
 _READING = (
     "Each factor says what one observation does to a candidate's odds: ×2 doubles them, and ÷2 halves them. "
-    "Factors within 5% of one are left to tables/evidence.csv."
+    "The strongest are shown, and tables/evidence.csv has them all."
 )
 _NO_CONCLUSION = {"nothing fits": "Nothing in the reference fits", "too little seen": "Too little was seen"}
 _RANKS = {
@@ -75,8 +76,17 @@ def evidence_rows(evidence: Sequence[Evidence]) -> list[dict[str, Any]]:
     ]
 
 
-def _telling(evidence: Sequence[Evidence]) -> list[dict[str, Any]]:
-    return evidence_rows([each for each in evidence if abs(each.weight) >= SLIGHTEST_WEIGHT])
+def _strongest(evidence: Sequence[Evidence]) -> list[Evidence]:
+    strongest = sorted(evidence, key=lambda each: -abs(each.weight))[:MOST_ROWS]
+    return [each for each in evidence if each in strongest and abs(each.weight) >= SLIGHTEST_WEIGHT]
+
+
+def _abridged(evidence: Sequence[Evidence]) -> list[Evidence]:
+    """The strongest, and the rest as one, so that the factors still multiply to the whole."""
+    shown = _strongest(evidence)
+    rest = [each.weight for each in evidence if each not in shown]
+    others = Evidence(counted(len(rest), "other observation"), (), "", "", "model", sum(rest))
+    return [*shown, others] if rest else shown
 
 
 def _chance(probability: float) -> dict[str, Any]:
@@ -102,10 +112,13 @@ def _declared(verdict: Verdict) -> dict[str, Any]:
         "statement": verdict.statement,
         "taxa": listed(verdict.taxa),
         "not_excluded": listed(verdict.not_excluded),
+        "look_alikes": f"CITES-listed taxa that are not excluded either: {listed(verdict.not_excluded)}."
+        if verdict.verdict == "consistent" and verdict.not_excluded
+        else "",
         "rival": verdict.rival,
         "reading": f"Each factor compares {listed(verdict.taxa, 'or')} with "
         f"{verdict.rival or 'other woods'}: × speaks for the declared name, and ÷ against it.",
-        "deciding": _telling(verdict.deciding),
+        "deciding": evidence_rows(_strongest(verdict.deciding)),
     }
 
 
@@ -173,7 +186,7 @@ def _candidate(candidate: Candidate) -> dict[str, Any]:
         "about": " ".join(
             sentence(part) for part in (candidate.family, known and f"known from {listed(known)}") if part
         ),
-        "evidence": _telling(candidate.evidence),
+        "evidence": evidence_rows(_abridged(candidate.evidence)),
         "images": [vars(image) for image in candidate.images],
         **_chance(candidate.probability),
     }

@@ -48,7 +48,7 @@
 }
 
 #let evidence(rows) = ruled(
-  (5.5fr, 4fr, 4.5fr, 1.2cm, 1.2cm),
+  (7fr, 4fr, 4.5fr, 1.2cm, 1.2cm),
   ("Feature", "Observed", "Expected", "For", "Against"),
   rows.map(row => (
     row.label, row.observed, row.expected,
@@ -57,12 +57,7 @@
   align: (left, left, left, right, right),
 )
 
-#let verdict(declared) = [
-  #strong[#declared.name: #declared.verdict.] #declared.statement
-  #if declared.verdict == "consistent" and declared.not_excluded != "" [
-    It could also be the CITES-listed #emph(declared.not_excluded).
-  ]
-]
+#let verdict(declared) = [#strong[#declared.name: #declared.verdict.] #declared.statement]
 
 // `canvas` is the whole picture's size where only its top left part, of `size`, is to be shown.
 #let picture(name, width, bar, size: (1, 1), canvas: (1, 1)) = {
@@ -213,7 +208,7 @@ This part states what was measured and seen. It holds no opinion on the timber.
   #for candidate in opinion.candidates.slice(0, calc.min(3, opinion.candidates.len())) {
     block(sticky: true, above: 1.3em)[#strong(emph(candidate.taxon)), #candidate.percent. #small(candidate.about)]
     for row in c.comparisons.at(candidate.taxon, default: ()) {
-      block(breakable: false, grid(
+      block(breakable: false, sticky: true, grid(
         columns: (1fr,) * 4,
         gutter: 5pt,
         ..row.views.map(view => stack(spacing: 3pt, picture(view.picture, 4.05cm, view.bar), small(view.caption))),
@@ -225,7 +220,7 @@ This part states what was measured and seen. It holds no opinion on the timber.
   #if opinion.declared != none [
     == The declared name
 
-    #verdict(opinion.declared)
+    #verdict(opinion.declared) #opinion.declared.look_alikes
 
     #if opinion.declared.deciding != () {
       block(sticky: true, opinion.declared.reading)
@@ -308,7 +303,7 @@ This part states what was measured and seen. It holds no opinion on the timber.
   ruled((auto, auto, 1fr, 2fr), ("No.", "When", "Who", "What"), c.corrections)
 }
 
-#block(breakable: false)[
+#block(breakable: false, above: 2em)[
   = Signatures
 
   This report is a draft until the examiner has checked the outlines in the appendix and signed it.
@@ -341,7 +336,7 @@ This part states what was measured and seen. It holds no opinion on the timber.
       block(below: 5pt, picture(each.pictures.at("overlay.jpg"), width, each.bar, size: size, canvas: canvas))
     }
     set text(8.5pt)
-    [#strong[#each.id. #each.name] \ #each.caption ]
+    [#strong[#each.id. #each.short_name] \ #each.caption ]
     if each.pictures == none [Its picture is in the folder “overlays”.] else {
       linebreak()
       each.legend.map(style => box[#box(width: 6pt, height: 6pt, fill: rgb(style.colour)) #style.label]).join(h(0.8em, weak: true))
