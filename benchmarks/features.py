@@ -39,7 +39,16 @@ DESCRIBED_AS = {
     "Quercus group Red Oaks": ("Quercus rubra", "Quercus velutina"),
     "Quercus group White Oaks": tuple(
         f"Quercus {name}"
-        for name in "alba crispula garryana macrocarpa michauxii robur serrata stellata".split()
+        for name in (
+            "alba",
+            "crispula",
+            "garryana",
+            "macrocarpa",
+            "michauxii",
+            "robur",
+            "serrata",
+            "stellata",
+        )
     ),
     "Acer mono": ("Acer pictum subsp. mayrii",),
     "Betula alleghaniensis": ("Betula lutea",),
@@ -204,7 +213,9 @@ def write_rates(kyoto: list[Scored], totals: dict[str, Counts]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--woods", type=int, default=80)
-    parser.add_argument("--cache", type=Path, help="for scenes and outlines; empty it if the simulator changes")
+    parser.add_argument(
+        "--cache", type=Path, help="for scenes and outlines; empty it if the simulator changes"
+    )
     parser.add_argument("--tuning", action="store_true")
     options = parser.parse_args()
     bench = Bench(options.cache)

@@ -57,7 +57,9 @@ class Drawing:
     def ray(self, x, y, abreast, high=12, cell=16):
         """A ray in tangential section, paved with square cells."""
         for column in np.arange(abreast) - (abreast - 1) / 2:
-            self.cells += [(x + column * cell, y + (row - (high - 1) / 2) * cell, cell) for row in range(high)]
+            self.cells += [
+                (x + column * cell, y + (row - (high - 1) / 2) * cell, cell) for row in range(high)
+            ]
         return self.box("ray", x, y, abreast * cell, high * cell)
 
     def structures(self, um_per_px=2.0, angle_deg=0, **options):
@@ -69,7 +71,9 @@ class Drawing:
         def placed(points):
             return (points - self.size / 2) @ turn / um_per_px + size / 2
 
-        outlines = [Outline(o.layer, shapely.transform(o.shape, placed), label=o.label) for o in self.outlines]
+        outlines = [
+            Outline(o.layer, shapely.transform(o.shape, placed), label=o.label) for o in self.outlines
+        ]
         corners = shapely.box(0, 0, *size) - shapely.transform(shapely.box(0, 0, *self.size), placed)
         if corners.area:
             outlines.append(Outline("excluded", corners))

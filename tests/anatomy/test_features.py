@@ -60,7 +60,9 @@ def test_a_missing_plane_is_not_observed(planes):
 def test_without_a_scale_nothing_has_a_size(planes):
     images = [plane.measure(calibrated=False) for plane in planes]
     assert unobserved(images) == SIZES
-    assert all(summary is None for name, summary in summarise(pool(images)).items() if name.endswith(("m", "m2")))
+    assert all(
+        summary is None for name, summary in summarise(pool(images)).items() if name.endswith(("m", "m2"))
+    )
     traits = measure_traits(pool(images))
     assert {name for name, value in traits.items() if np.isnan(value)} == {
         name for name, trait in TRAITS.items() if trait.needs_scale
@@ -73,6 +75,12 @@ def test_coarse_images_do_not_show_cells(planes):
 
 def test_very_coarse_images_do_not_show_vessels(planes):
     assert unobserved([planes[0].measure(20)]) >= {*range(3, 12), *range(40, 44), *range(45, 51)}
+
+
+def test_a_wild_scale_costs_no_more_than_a_coarse_one(draw):
+    """Laid out at its word, this image would be a million patches."""
+    structures = draw().ellipse("vessel", 900, 900, 100).structures()
+    assert measure(structures, 5000).vessels.diameter_um == approx([250_000])
 
 
 def test_a_scrap_of_tissue_shows_nothing(draw):
@@ -98,7 +106,9 @@ def test_the_standard_error_of_a_mean_is_the_textbook_one(draw):
     for point, width in zip(section.grid(400), widths, strict=True):
         section.ellipse("vessel", *point, width)
     figure = section.features()[41].figure
-    assert (figure.value, figure.se, figure.n) == approx((widths.mean(), widths.std(ddof=1) / 10, 100), rel=0.01)
+    assert (figure.value, figure.se, figure.n) == approx(
+        (widths.mean(), widths.std(ddof=1) / 10, 100), rel=0.01
+    )
 
 
 def test_images_that_disagree_widen_the_error_however_many_vessels_they_hold(draw):

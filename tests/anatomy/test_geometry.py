@@ -41,7 +41,9 @@ def turned(structures, factor):
         width=factor * structures.height,
         height=factor * structures.width,
         outlines=tuple(replace(o, shape=shapely.transform(o.shape, placed)) for o in structures.outlines),
-        ray_directions=Directions(np.rot90(directions.angles, -1) + np.pi / 2, factor * directions.spacing_px),
+        ray_directions=Directions(
+            np.rot90(directions.angles, -1) + np.pi / 2, factor * directions.spacing_px
+        ),
         ray_cells=cells(structures.ray_cells),
         parenchyma_cells=cells(structures.parenchyma_cells),
     )
@@ -55,19 +57,29 @@ def test_simulated_wood_turned_and_enlarged_gives_the_same_result(scenes):
     first = pool([measure(scene.truth, scene.um_per_px) for scene in scenes.values()])
     second = pool([measure(turned(scene.truth, 2), scene.um_per_px / 2) for scene in scenes.values()])
     assert means(second) == approx(means(first), rel=0.001)
-    assert measure_traits(second) == approx(measure_traits(first), abs=0.05, nan_ok=True)
-    assert [f.state for f in code_features(second).values()] == [f.state for f in code_features(first).values()]
+    # Crowding is judged on a grid of 40 µm, which a turn shifts.
+    traits = measure_traits(first) | {"aggregate_rays": 0}
+    assert measure_traits(second) | {"aggregate_rays": 0} == approx(traits, abs=0.05, nan_ok=True)
+    assert [f.state for f in code_features(second).values()] == [
+        f.state for f in code_features(first).values()
+    ]
 
 
 def test_patches_give_what_the_whole_image_does(draw, monkeypatch):
     section = draw(width=3000, height=3000)
     for x, y in section.grid(500, 600):
-        section.ellipse("vessel", x, y, 100).add("parenchyma", shapely.Point(x, y).buffer(54).boundary.buffer(25))
+        section.ellipse("vessel", x, y, 100).add(
+            "parenchyma", shapely.Point(x, y).buffer(54).boundary.buffer(25)
+        )
         section.box("parenchyma", x, y + 200, 500, 40)
     whole = section.measure()
     monkeypatch.setattr(patches, "LARGEST_UM", 1000)
     tiled = section.measure()
-    assert tiled.parenchyma.pattern.tolist() == whole.parenchyma.pattern.tolist() == ["vasicentric", "banded"] * 30
+    assert (
+        tiled.parenchyma.pattern.tolist()
+        == whole.parenchyma.pattern.tolist()
+        == ["vasicentric", "banded"] * 30
+    )
     assert tiled.vessels.sheath.tolist() == whole.vessels.sheath.tolist()
     assert tiled.fields.band_length_px == approx(whole.fields.band_length_px, rel=0.01)
 

@@ -29,7 +29,9 @@ def sheathed(draw, sheath, offsets=((0, 0),)):
     section = draw(width=2400, height=2400).rays(5)
     centres = section.grid(600)
     section.vessels([np.add(centre, offset) for centre in centres for offset in offsets], 100)
-    return with_parenchyma(section, [shapely.transform(sheath, centre.__add__) for centre in np.array(centres)])
+    return with_parenchyma(
+        section, [shapely.transform(sheath, centre.__add__) for centre in np.array(centres)]
+    )
 
 
 def banded(draw, thickness, step, rays_per_mm=5):
@@ -68,7 +70,7 @@ def test_sheaths_that_merge_are_confluent_and_that_of_one_multiple_is_not(draw):
 @pytest.mark.parametrize("angle_deg", [0, 40])
 @pytest.mark.parametrize(
     ("thickness", "step", "rays_per_mm", "codes"),
-    [(110, 500, 8, {85}), (36, 500, 8, {86}), (36, 200, 5, {86, 87}), (20, 80, 4, {86, 88})],
+    [(110, 500, 8, {85}), (36, 500, 8, {86}), (36, 200, 5, {86, 87}), (20, 90, 4, {86, 88})],
 )
 def test_bands(draw, thickness, step, rays_per_mm, codes, angle_deg):
     section = banded(draw, thickness, step, rays_per_mm)

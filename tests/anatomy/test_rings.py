@@ -44,9 +44,17 @@ def test_a_gradual_change_is_semi_ring_porous(draw):
 
 def test_a_crowded_ring_is_semi_ring_porous(draw):
     section = draw(width=3000, height=3600)
-    section.vessels(section.scatter(330, 70, where=lambda x, y: y % 1200 < 220), 60)
-    section.vessels(section.scatter(300, 70, where=lambda x, y: 290 < y % 1200 < 1130), 60)
+    section.vessels(section.scatter(330, 65, where=lambda x, y: y % 1200 < 220), 60)
+    section.vessels(section.scatter(150, 70, where=lambda x, y: 290 < y % 1200 < 1130), 60)
     assert section.present(POROSITY) == {4}
+
+
+def test_earlywood_vessels_in_scattered_groups_are_still_a_ring(draw):
+    """As in Castanopsis, where the latewood holds as much lumen as the earlywood."""
+    section = draw(width=3000, height=3600)
+    section.vessels([(x, y) for x in (300, 530, 1400, 1630, 2600) for y in (200, 1400, 2600)], 190, 250)
+    section.vessels(section.scatter(900, 55, where=lambda x, y: y % 1200 > 400), 40)
+    assert section.present(POROSITY) == {3}
 
 
 def test_sizes_that_vary_at_random_are_diffuse_porous(draw):

@@ -3,7 +3,8 @@ import pytest
 import shapely
 from pytest import approx
 
-from xylokey.anatomy import code_features, pool, samples, summarise
+from xylokey.anatomy import code_features, measure, pool, samples, summarise
+from xylokey.segmentation import Directions, Outline, Structures
 
 DIAMETERS, DENSITIES, GROUPS, PATTERNS = range(40, 44), range(46, 51), (9, 10, 11), (6, 7, 8)
 
@@ -69,7 +70,7 @@ def test_small_fields_bias_neither_density_nor_diameter(draw):
     shifts, fields = np.arange(20, 400, 40), []
     for dx, dy in [(dx, dy) for dx in shifts for dy in shifts]:
         field = draw(width=800, height=800)
-        lattice = np.array([(x + dx, y + dy) for x in range(-800, 1201, 400) for y in range(-800, 1201, 400)])
+        lattice = np.array([(x + dx, y + dy) for x in range(-400, 801, 400) for y in range(-400, 801, 400)])
         fields.append(field.vessels(lattice, 160).vessels(lattice + 200, 80).measure(4))
     summaries = summarise(pool(fields))
     assert summaries["vessels_per_mm2"].mean == approx(12.5, rel=0.01)
@@ -165,3 +166,12 @@ def test_contents_and_the_weak_evidence_of_their_absence(draw, layer, code, othe
     assert features[code].objects[:, 1].tolist() == list(range(0, 64, 2))
     assert features[other].probability == approx(0.2, abs=0.01)
     assert "sapwood" in features[other].reason
+
+
+def test_a_slide_of_70000_vessels_has_no_cap():
+    centres = np.mgrid[:280, :250].reshape(2, -1).T * 20 + 10
+    outlines = tuple(Outline("vessel", box) for box in shapely.box(*(centres - 4).T, *(centres + 4).T))
+    slide = Structures(5600, 5000, "cross", Directions(np.zeros((1, 1)), 5600), outlines)
+    summaries = summarise(measure(slide, 4))
+    assert (summaries["vessel_diameter_um"].n, summaries["vessel_diameter_um"].mean) == approx((70_000, 32))
+    assert summaries["vessels_per_mm2"].mean == approx(1 / 0.08**2)

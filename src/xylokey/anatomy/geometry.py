@@ -26,13 +26,15 @@ def total(owner: Ints, values: Floats | Flags, n: int) -> Floats:
     return np.bincount(owner, values, n).astype(float)
 
 
-def ratio(numerator: Floats, denominator: Floats, otherwise: float = 0.0) -> Floats:
-    return np.divide(numerator, denominator, np.full(numerator.shape, otherwise, float), where=denominator > 0)
+def ratio(numerator: Floats, denominator: Floats | Ints, otherwise: float = 0.0) -> Floats:
+    quotient = np.full(numerator.shape, otherwise, float)
+    np.divide(numerator, denominator, quotient, where=denominator > 0)
+    return quotient
 
 
 def cell_sizes(cells: Cells, directions: Floats) -> Floats:
     """The room that each cell takes in a row that runs this way: the side of a box with its moments."""
-    return np.sqrt(12 * np.einsum("ni,nij,nj->n", directions, cells.covariances, directions))
+    return np.asarray(np.sqrt(12 * np.einsum("ni,nij,nj->n", directions, cells.covariances, directions)))
 
 
 @dataclass(frozen=True, eq=False)

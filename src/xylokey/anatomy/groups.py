@@ -11,7 +11,7 @@ from xylokey.anatomy.records import Flags, Floats, Ints, Words
 from xylokey.anatomy.tissue import Tissue
 
 DOUBLE_WALL_UM, DOUBLE_WALL_SHARE = 8.0, 0.04
-"""Two walls: this much, and this share of the vessels' width. A fibre between them would add 10 µm or more."""
+"""Two walls: this much, and this share of the vessels' width. A fibre between would add 10 µm or more."""
 BLUR_PX = 0.75
 """Outlines in a coarse image stand further apart than the lumina do."""
 RADIAL_CONTACT = np.cos(np.radians(50))
@@ -24,10 +24,9 @@ FURTHEST = 12.0
 """The cap on that reach, in diameters, for a few outlines in a large image."""
 
 
-def _slant(vessels: Shapes, first: Ints, second: Ints) -> Floats:
-    """For each pair, the cosine of its angle to the rays."""
-    steps = vessels.centres[second] - vessels.centres[first]
-    return ratio(np.abs(dot(steps, vessels.along[first])), np.hypot(*steps.T)).clip(0, 1)
+def _slant(steps: Floats, along: Floats) -> Floats:
+    """The cosine of each step's angle to the rays."""
+    return ratio(np.abs(dot(steps, along)), np.hypot(*steps.T)).clip(0, 1)
 
 
 def _contacts(tissue: Tissue) -> tuple[Ints, Ints]:
@@ -54,7 +53,8 @@ def find_groups(tissue: Tissue) -> tuple[Ints, Ints, Words]:
     n = len(tissue.vessels)
     first, second = _contacts(tissue)
     count, group = connected_components(coo_array((np.ones(len(first)), (first, second)), (n, n)), False)
-    radial = _slant(tissue.vessels, first, second) >= RADIAL_CONTACT
+    centres = tissue.vessels.centres
+    radial = _slant(centres[second] - centres[first], tissue.vessels.along[first]) >= RADIAL_CONTACT
     radial_share = ratio(total(group[first], radial, count), np.bincount(group[first], minlength=count))
     size = np.bincount(group, minlength=count)
     grouping = np.select(
@@ -68,21 +68,28 @@ def find_groups(tissue: Tissue) -> tuple[Ints, Ints, Words]:
 def count_neighbours(tissue: Tissue, chosen: Flags, unit: Ints) -> Floats:
     """(n, 3): tangential, diagonal and radial neighbours among the chosen vessels, over the even number.
 
-    Vessels of one `unit` are no neighbours of each other, since a radial multiple is no radial pattern.
+    Each `unit` stands as one point, since a radial multiple is no radial pattern.
     """
     vessels, rows = tissue.vessels, np.flatnonzero(chosen)
     counts = np.full((len(vessels), 3), np.nan)
-    if len(rows) < 2:
+    _, leaders, owner = np.unique(unit[rows], return_index=True, return_inverse=True)
+    n = len(leaders)
+    if n < 2:
         return counts
-    density = len(rows) / tissue.shape.area
-    spacing = np.sqrt(tissue.shape.area / len(np.unique(unit[rows])))
-    reach = min(NEIGHBOURHOOD * spacing, FURTHEST * np.sqrt(vessels.area[rows].mean()))
-    pairs = rows[KDTree(vessels.centres[rows]).query_pairs(reach, output_type="ndarray")]
-    first, second = pairs[unit[pairs[:, 0]] != unit[pairs[:, 1]]].T
-    sector = (np.arcsin(_slant(vessels, first, second)) // np.radians(30)).astype(int).clip(0, 2)
-    weights = tissue.fit_weights(vessels.centres[second] - vessels.centres[first])
-    seen = total(3 * first + sector, weights, counts.size) + total(3 * second + sector, weights, counts.size)
-    counts[rows] = seen.reshape(-1, 3)[rows] / (density * np.pi * reach**2 / 3)
+    centres = np.column_stack(
+        [total(owner, axis, n) / np.bincount(owner) for axis in vessels.centres[rows].T]
+    )
+    reach = min(NEIGHBOURHOOD * np.sqrt(tissue.shape.area / n), FURTHEST * np.sqrt(vessels.area[rows].mean()))
+    first, second = KDTree(centres).query_pairs(reach, output_type="ndarray").T
+    steps = centres[second] - centres[first]
+    sector = (
+        (np.arcsin(_slant(steps, vessels.along[rows[leaders[first]]])) // np.radians(30))
+        .astype(int)
+        .clip(0, 2)
+    )
+    weights = tissue.fit_weights(steps)
+    seen = total(3 * first + sector, weights, 3 * n) + total(3 * second + sector, weights, 3 * n)
+    counts[rows] = seen.reshape(n, 3)[owner] / (n / tissue.shape.area * np.pi * reach**2 / 3)
     return counts
 
 

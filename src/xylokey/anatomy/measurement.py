@@ -9,7 +9,7 @@ from xylokey.anatomy.rays import aggregate_area, measure_rays
 from xylokey.anatomy.records import Fields, Measurements, pool
 from xylokey.anatomy.tissue import Tissue
 from xylokey.anatomy.vessels import measure_vessels
-from xylokey.anatomy.zoning import RING_POROUS, Zoning, large_diameter, ring_porosity, zoning_moments
+from xylokey.anatomy.zoning import ZONED, Zoning, large_diameter, zoning_moments
 from xylokey.segmentation import Layer, Structures
 
 
@@ -30,7 +30,6 @@ def measure(structures: Structures, um_per_px: float | None) -> Measurements:
         moments += zoning_moments(patch, large_px)
         aggregate_px2 += aggregate_area(patch)
     zoning = Zoning(moments)
-    ring_porous = bool(ring_porosity(np.array(zoning.size), np.array(zoning.lumen)) >= RING_POROUS)
     tyloses, deposits = tissue.shapes("tylosis"), tissue.shapes("deposit")
     rays, tier_px = measure_rays(tissue)
 
@@ -70,7 +69,7 @@ def measure(structures: Structures, um_per_px: float | None) -> Measurements:
             section=np.array([structures.section]),
             **{name: np.array([value], float) for name, value in figures.items()},
         ),
-        measure_vessels(tissue, groups, survey, (tyloses, deposits), ring_porous=ring_porous),
+        measure_vessels(tissue, groups, survey, (tyloses, deposits), zoned=zoning.size >= ZONED),
         rays,
         survey.table(),
     )

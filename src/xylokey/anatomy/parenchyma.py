@@ -46,8 +46,8 @@ BAND_FREE = 1.5
 SPANNING = 0.8
 LONE_BANDS_PER_MM = 1.3
 """Bands that span the field, and are as far apart as growth rings, are seemingly marginal."""
-LINE_CELLS = 1.8
-"""Two cells side by side make an aggregate."""
+LINE_CELLS = 2.5
+"""Three cells side by side make an aggregate. Pairs are common by chance."""
 ALIFORM_LABELS = ("wing", "aliform")
 
 
@@ -142,7 +142,7 @@ def _spread(owner: Ints, centres: Floats, sizes: Floats, n: int) -> Floats:
     low, high = np.full(n, np.inf), np.full(n, -np.inf)
     np.minimum.at(low, owner, centres - sizes / 2)
     np.maximum.at(high, owner, centres + sizes / 2)
-    return (high - low).clip(0)
+    return np.asarray((high - low).clip(0))
 
 
 def _name(bodies: Bodies, cell: float, breadth: float, area: float, labelled: Words) -> Words:
@@ -282,8 +282,8 @@ class Survey:
         region_body = body_at[patch.index(self._anchors[regions])]
         labelled, given = np.full(n, "", self._labels.dtype), self._labels[regions] != ""
         labelled[region_body[given]] = self._labels[regions][given]
-        usable = np.count_nonzero(labels)
-        breadth = usable / max(np.count_nonzero(labels.any(axis=1)), 1)
+        usable = int(np.count_nonzero(labels))
+        breadth = usable / max(int(labels.any(axis=1).sum()), 1)
         pattern = _name(bodies, self._cell_px / patch.pitch_px, breadth, max(usable, 1), labelled)
         pattern[0] = "diffuse"
 

@@ -47,7 +47,7 @@ class Patch:
     @cached_property
     def _box(self) -> Floats:
         halo = self.tissue.px(HALO_UM)
-        return np.clip(self.core + np.array([[-halo], [halo]]), 0, self.tissue.size)
+        return np.asarray(np.clip(self.core + np.array([[-halo], [halo]]), 0, self.tissue.size))
 
     @cached_property
     def axes(self) -> Floats:
@@ -57,11 +57,15 @@ class Patch:
     @cached_property
     def size(self) -> Ints:
         """Width and height, with an empty margin so that no run of pixels goes on into the next row."""
-        return np.round((self._box[1] - self._box[0]) @ np.abs(self.axes) / self.pitch_px).astype(int) + 4
+        return np.asarray(
+            np.round((self._box[1] - self._box[0]) @ np.abs(self.axes) / self.pitch_px) + 4, int
+        )
 
     def place(self, points: Floats) -> Floats:
         """From the image to (column, row), in which pixel centres are whole numbers."""
-        return (points - self._box.mean(axis=0)) @ (self.axes / self.pitch_px) + (self.size - 1) / 2
+        return np.asarray(
+            (points - self._box.mean(axis=0)) @ (self.axes / self.pitch_px) + (self.size - 1) / 2
+        )
 
     def index(self, points: Floats) -> Ints:
         """From the image to the flattened raster. Points beyond it fall on the margin."""
@@ -104,7 +108,7 @@ class Patch:
         return raster
 
     def _fixed(self, points: Floats) -> NDArray[np.int32]:
-        return np.rint(self.place(points) * 2**_SUBPIXEL_BITS).astype(np.int32)
+        return np.asarray(np.rint(self.place(points) * 2**_SUBPIXEL_BITS), np.int32)
 
     def _mask(self, box: Floats) -> Raster:
         raster, corners = self.blank(), shapely.get_coordinates(shapely.box(*box.ravel()))
@@ -138,7 +142,7 @@ def patches(tissue: Tissue, core: Floats | None = None) -> Iterator[Patch]:
     if longest_um <= LARGEST_UM and (abs(doubled) >= STRAIGHT or longest_um < 2 * SMALLEST_UM):
         yield Patch(tissue, core, float(np.angle(doubled)) / 2)
         return
-    cuts = [np.linspace(*core[:, axis], 3 if sides[axis] > 0.7 * sides.max() else 2) for axis in (0, 1)]
+    cuts = [np.linspace(low, high, 3 if high - low > 0.7 * sides.max() else 2) for low, high in core.T]
     for xs, ys in product(*map(pairwise, cuts)):
         yield from patches(tissue, np.array([xs, ys]).T)
 
@@ -157,7 +161,6 @@ def grown(mask: Raster, pixels: int) -> Raster:
 def shrunk(mask: Flags, cell: int) -> Floats:
     """The share of each square of `cell` pixels that is set."""
     padded = np.pad(mask.view(np.uint8) * np.uint8(255), [(0, -side % cell) for side in mask.shape])
-    return (
-        np.asarray(cv2.resize(padded, None, fx=1 / cell, fy=1 / cell, interpolation=cv2.INTER_AREA), float)
-        / 255
+    return np.asarray(
+        cv2.resize(padded, None, fx=1 / cell, fy=1 / cell, interpolation=cv2.INTER_AREA) / 255, float
     )

@@ -7,7 +7,7 @@ import numpy as np
 from xylokey.anatomy.records import Fields, Flags, Floats, Measurements, Rays, Table, Vessels
 from xylokey.anatomy.statistics import Figure, effective_n, mean, quantile
 from xylokey.anatomy.vessels import LARGER_CLASS
-from xylokey.anatomy.zoning import LARGE, RING_POROUS, ring_porosity
+from xylokey.anatomy.zoning import LARGE, ZONED
 
 CELLS_UM_PER_PX = 5.0
 """Beyond this, a parenchyma cell or a uniseriate ray is under three pixels wide."""
@@ -15,6 +15,8 @@ VESSELS_UM_PER_PX = 12.0
 """Beyond this, so is a narrow vessel, and the wall between two vessels is lost."""
 POROSITY_VESSELS = 20
 """With fewer, a few wide ones in a row can be chance."""
+EARLYWOOD_RATIO = 2.1
+"""Earlywood vessels over the others. An even taper to a third of the width gives about 1.7."""
 DISTINCT_RATIO, DISTINCT_GAP = 2.5, 3.8
 """Two size classes differ by this factor, and by this many SDs. Halving one bell curve gives 2.7."""
 FEWEST_IN_CLASS = 3
@@ -39,20 +41,31 @@ def by_field(fields: Fields, objects: Table, values: Floats | Flags) -> Floats:
     return np.bincount(objects.image, values, fields.image.max(initial=0) + 1)[fields.image].astype(float)
 
 
-def porosity(m: Measurements) -> Figure | None:
-    """The fields' `ring_porosity`. One that misses the earlywood says little, so the higher count more."""
-    index = ring_porosity(m.fields.size_zoning, m.fields.lumen_zoning)
-    fields, index = m.fields[np.isfinite(index)], index[np.isfinite(index)]
+def zoning(m: Measurements, name: str, values: Floats) -> Figure | None:
+    """Of a value for each field. One that misses the earlywood says little, so the higher count more."""
+    fields, values = m.fields[np.isfinite(values)], values[np.isfinite(values)]
     if not len(fields) or m.vessels.whole.sum() < POROSITY_VESSELS:
         return None
-    se = 0.8 / math.sqrt(by_field(fields, m.vessels, m.vessels.count).sum())
-    weights = fields.nominal_mm2 * (index + 0.1)
-    return mean("change of vessel size and lumen through the ring", index, weights, fields.image, se=se)
+    se = 0.6 / math.sqrt(by_field(fields, m.vessels, m.vessels.count).sum())
+    return mean(name, values, fields.nominal_mm2 * (values + 0.1), fields.image, se=se)
+
+
+def size_zoning(m: Measurements) -> Figure | None:
+    return zoning(m, "change of vessel size through the ring", m.fields.size_zoning)
+
+
+def ring_porosity(m: Measurements) -> float:
+    """The chance that the wood has a zone of larger vessels, with a steep step down to the others."""
+    figure = size_zoning(m)
+    if figure is None:
+        return 0.0
+    return figure.above(ZONED, 0.1) * two_vessel_sizes(m.vessels[m.vessels.whole])[0].above(
+        EARLYWOOD_RATIO, 0.07
+    )
 
 
 def is_ring_porous(m: Measurements) -> bool:
-    figure = porosity(m)
-    return figure is not None and figure.value >= RING_POROUS
+    return ring_porosity(m) >= 0.5
 
 
 def two_sizes(sizes: Floats, weights: Floats) -> tuple[Figure, float, Flags]:

@@ -114,7 +114,7 @@ class Vessels(Objects):
     relative_diameter: Floats
     """Over that of the image's large vessels, so that uncalibrated images can be pooled."""
     earlywood: Flags
-    """One of the large vessels of a ring-porous field."""
+    """One of the large vessels of a field in which they form a zone."""
     group: Ints
     """Shared by the vessels of one image that share walls."""
     group_size: Ints

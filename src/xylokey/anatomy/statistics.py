@@ -84,9 +84,18 @@ def percentage(name: str, chosen: Flags, weights: Floats, image: Ints, draws: In
 
     Objects with the same number in `draws` count as one for the error.
     """
-    n = effective_n(weights if draws is None else np.bincount(np.unique_inverse(draws)[1], weights))
+    n = effective_n(
+        weights if draws is None else np.bincount(np.unique_inverse(draws)[1], weights).astype(float)
+    )
     share = (np.average(chosen, weights=weights) * n + 1) / (n + 2)
-    return mean(name, 100.0 * chosen, weights, image, "%", se=100 * math.sqrt(share * (1 - share) / (n + 2)))
+    return mean(
+        name,
+        np.where(chosen, 100.0, 0.0),
+        weights,
+        image,
+        "%",
+        se=100 * math.sqrt(share * (1 - share) / (n + 2)),
+    )
 
 
 def quantile_figure(name: str, values: Floats, weights: Floats, level: float, unit: str) -> Figure:

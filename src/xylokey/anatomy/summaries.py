@@ -67,7 +67,7 @@ def samples(m: Measurements) -> dict[str, Sample]:
         "lumen_percent": _sample(fields, 100 * fields.lumen_px2 / fields.tissue_px2, in_cross),
         "parenchyma_percent": _sample(fields, 100 * fields.parenchyma_px2 / fields.tissue_px2, in_cross),
         "rays_per_mm": _sample(counted, pooled.per_mm(counted, counted.ray_length_px), counted.nominal_mm2),
-        "ray_width_cells": _sample(rays, np.round(rays.width_cells), 1.0 * pooled.resolved(rays)),
+        "ray_width_cells": _sample(rays, np.round(rays.width_cells), pooled.resolved(rays).astype(float)),
         "ray_width_um": _sample(rays, rays.width_um, np.ones(len(rays))),
         "ray_height_um": _sample(rays, rays.height_um, rays.weight),
         "tiers_per_mm": _sample(fields, pooled.tiers_per_mm(m), fields.nominal_mm2),

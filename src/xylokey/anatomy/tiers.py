@@ -1,4 +1,4 @@
-"""Whether the rays of a tangential section stand in tiers. Only neighbours are compared, since tiers wander."""
+"""Whether rays stand in tiers in a tangential section. Only neighbours are compared: tiers wander."""
 
 import numpy as np
 from scipy.spatial import KDTree

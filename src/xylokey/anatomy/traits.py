@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from xylokey.anatomy import pooled
-from xylokey.anatomy.records import Fields, Flags, Floats, Measurements, Pattern, Rays, Vessels
+from xylokey.anatomy.records import PATTERNS, Fields, Flags, Floats, Measurements, Pattern, Rays, Vessels
 from xylokey.anatomy.statistics import quantile
 
 Scale = Literal["log", "root", "plain"]
@@ -57,6 +57,11 @@ class _Wood:
     @cached_property
     def rays(self) -> Rays:
         return pooled.tangential_rays(self.m)
+
+    @cached_property
+    def cells(self) -> Floats:
+        """The rays' widths, where cells can be counted."""
+        return np.where(pooled.resolved(self.rays), self.rays.width_cells, np.nan)
 
     @cached_property
     def by_size(self) -> Floats:
@@ -136,7 +141,9 @@ class Trait:
 
     def natural(self, value: float) -> float:
         """From the trait's scale back to its unit."""
-        return {"log": math.exp, "root": lambda v: max(v, 0) ** 2, "plain": float}[self.scale](value)
+        if self.scale == "log":
+            return math.exp(value)
+        return max(value, 0) ** 2 if self.scale == "root" else value
 
     def show(self, value: float) -> str:
         natural = self.natural(value)
@@ -152,6 +159,7 @@ _POROSITY, _PATTERN, _GROUPS, _DIAMETER, _DENSITY = (
     (40, 41, 42, 43),
     (46, 47, 48, 49, 50),
 )
+_PARATRACHEAL = PATTERNS[PATTERNS.index("scanty") : PATTERNS.index("banded")]
 _WIDTH, _FREQUENCY = (96, 97, 98, 99), (114, 115, 116)
 
 # fmt: off
@@ -203,11 +211,11 @@ _CROSS = {
         lambda w: w.per_vessel(w.vessels.group_size.astype(float))),
     "nearest_vessel": Trait("Distance to the nearest vessel, in its own diameters", "", "log", _GROUPS,
         lambda w: quantile(w.vessels.nearest_px / w.vessels.diameter_px, w.by_size, 0.5)),
-    "tangential_neighbours": Trait("Tangential neighbours over those of an even scatter", "", "root", _PATTERN,
+    "tangential_neighbours": Trait("Tangential neighbours over an even scatter", "", "root", _PATTERN,
         lambda w: w.neighbours("tangential")),
-    "diagonal_neighbours": Trait("Diagonal neighbours over those of an even scatter", "", "root", _PATTERN,
+    "diagonal_neighbours": Trait("Diagonal neighbours over an even scatter", "", "root", _PATTERN,
         lambda w: w.neighbours("diagonal")),
-    "radial_neighbours": Trait("Radial neighbours over those of an even scatter", "", "root", _PATTERN,
+    "radial_neighbours": Trait("Radial neighbours over an even scatter", "", "root", _PATTERN,
         lambda w: w.neighbours("radial")),
     "radial_pattern": Trait("Radial over tangential neighbours", "", "log", _PATTERN,
         lambda w: _over(w.neighbours("radial"), w.neighbours("tangential"))),
@@ -221,10 +229,10 @@ _CROSS = {
         lambda w: 100 * w.per_vessel(w.vessels.tylosis) + 0 * w.cross.tylosis_px2.sum()),
     "parenchyma_share": Trait("Axial parenchyma, share of the tissue", "%", "root", (75,),
         lambda w: w.percent(w.cross.parenchyma_px2)),
-    "diffuse_parenchyma": Trait("Diffuse parenchyma and short lines, share of the tissue", "%", "root", (76, 77),
+    "diffuse_parenchyma": Trait("Diffuse parenchyma, share of the tissue", "%", "root", (76, 77),
         lambda w: w.parenchyma("diffuse", "diffuse-in-aggregates")),
-    "paratracheal_parenchyma": Trait("Paratracheal parenchyma, share of the tissue", "%", "root", (78, 79, 80, 83),
-        lambda w: w.parenchyma("scanty", "unilateral", "vasicentric", "lozenge-aliform", "winged-aliform", "confluent")),
+    "paratracheal_parenchyma": Trait("Paratracheal parenchyma, share of the tissue", "%", "root",
+        (78, 79, 80, 83), lambda w: w.parenchyma(*_PARATRACHEAL)),
     "banded_parenchyma": Trait("Banded parenchyma, share of the tissue", "%", "root", (85, 86, 89),
         lambda w: w.parenchyma("banded", "marginal")),
     "sheath_cover": Trait("Circumference of vessels that parenchyma covers", "%", "root", (78, 79),
@@ -236,15 +244,16 @@ _CROSS = {
     "band_frequency": Trait("Parenchyma bands", "per mm", "root", (85, 86, 87, 88),
         lambda w: w.per_area(pooled.per_mm(w.cross, w.cross.band_length_px))),
     "parenchyma_thickness": Trait("Radial thickness of parenchyma", "µm", "log", (85, 86),
-        lambda w: _mean(w.m.parenchyma.thickness_px * w.m.parenchyma.um_per_px, w.m.parenchyma.nominal_area_um2)),
+        lambda w: _mean(w.m.parenchyma.thickness_px * w.m.parenchyma.um_per_px,
+                        w.m.parenchyma.nominal_area_um2)),
     "cross_ray_share": Trait("Rays, share of the cross section", "%", "root", (*_WIDTH, 117),
         lambda w: w.percent(w.cross.ray_px2)),
     "cross_ray_frequency": Trait("Rays in cross section", "per mm", "root", _FREQUENCY,
         lambda w: w.wide_rays(0)),
-    "wide_ray_frequency": Trait(f"Rays over {WIDE_RAY_UM:g} µm wide in cross section", "per mm", "root", (98, 99),
-        lambda w: w.wide_rays(WIDE_RAY_UM)),
-    "broad_ray_frequency": Trait(f"Rays over {BROAD_RAY_UM:g} µm wide in cross section", "per mm", "root", (99, 103),
-        lambda w: w.wide_rays(BROAD_RAY_UM)),
+    "wide_ray_frequency": Trait(f"Rays over {WIDE_RAY_UM:g} µm wide in cross section", "per mm", "root",
+        (98, 99), lambda w: w.wide_rays(WIDE_RAY_UM)),
+    "broad_ray_frequency": Trait(f"Rays over {BROAD_RAY_UM:g} µm wide in cross section", "per mm", "root",
+        (99, 103), lambda w: w.wide_rays(BROAD_RAY_UM)),
     "cross_ray_width": Trait("Ray width in cross section, median by area", "µm", "log", _WIDTH,
         lambda w: w.cross_width(0.5)),
     "cross_ray_widest": Trait("Ray width in cross section, 90th percentile by area", "µm", "log", _WIDTH,
@@ -258,16 +267,15 @@ _TANGENTIAL = {
     "ray_frequency": Trait("Rays in tangential section", "per mm", "log", _FREQUENCY,
         lambda w: w.per_tangential_area(pooled.per_mm(w.tangential, w.tangential.ray_length_px))),
     "ray_cells_median": Trait("Ray width, median by area", "cells", "log", _WIDTH,
-        lambda w: w.larger_rays(np.where(pooled.resolved(w.rays), w.rays.width_cells, np.nan), 0.5)),
+        lambda w: w.larger_rays(w.cells, 0.5)),
     "ray_cells_larger": Trait("Width of the larger rays", "cells", "log", _WIDTH,
-        lambda w: w.larger_rays(np.where(pooled.resolved(w.rays), w.rays.width_cells, np.nan))),
+        lambda w: w.larger_rays(w.cells)),
     "uniseriate_rays": Trait("Uniseriate rays", "%", "root", (96, 97, 103),
-        lambda w: 100 * w.per_ray(np.where(pooled.resolved(w.rays), w.rays.width_cells < 1.5, np.nan)
-                                  + 0 * w.rays.width_cells)),
+        lambda w: 100 * w.per_ray(np.heaviside(1.5 - w.cells, 0))),
     "ray_width_larger": Trait("Width of the larger rays", "µm", "log", _WIDTH,
         lambda w: w.larger_rays(w.rays.width_um)),
     "ray_cell_width": Trait("Width of ray cells", "µm", "log", (),
-        lambda w: w.larger_rays(np.where(pooled.resolved(w.rays), w.rays.width_um / w.rays.width_cells, np.nan), 0.5)),
+        lambda w: w.larger_rays(w.rays.width_um / w.cells, 0.5)),
     "ray_height": Trait("Ray height, mean", "µm", "log", (102,),
         lambda w: w.per_ray(w.rays.height_um)),
     "ray_height_larger": Trait("Height of the larger rays", "µm", "log", (102,),

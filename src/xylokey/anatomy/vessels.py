@@ -21,7 +21,9 @@ def _filled(vessels: Shapes, fills: Shapes) -> Flags:
     shared = np.minimum(fills.area[fill], vessels.area[vessel])
     # A fill in one lumen is that lumen's. Only those that span several need the cost of cutting.
     spans = np.bincount(fill)[fill] > 1
-    shared[spans] = shapely.area(shapely.intersection(fills.polygons[fill[spans]], vessels.polygons[vessel[spans]]))
+    shared[spans] = shapely.area(
+        shapely.intersection(fills.polygons[fill[spans]], vessels.polygons[vessel[spans]])
+    )
     return total(vessel, shared, len(vessels)) >= FILLED * vessels.area
 
 
@@ -38,12 +40,12 @@ def measure_vessels(
     survey: Survey,
     fills: tuple[Shapes, Shapes],
     *,
-    ring_porous: bool,
+    zoned: bool,
 ) -> Vessels:
     vessels, (group, group_size, grouping) = tissue.vessels, groups
     diameter, radial_diameter = vessels.extent(turned(vessels.along)), vessels.extent(vessels.along)
     relative = np.sqrt(vessels.area * 4 / np.pi) / large_diameter(vessels)
-    earlywood = (relative >= LARGER_CLASS) & ring_porous
+    earlywood = (relative >= LARGER_CLASS) & zoned
     unit = np.where(grouping == "radial multiple", group, len(vessels) + np.arange(len(vessels)))
     tangential, diagonal, radial = count_neighbours(tissue, ~earlywood, unit).T
     return Vessels(

@@ -24,13 +24,8 @@ DEPTH_CELLS, LENGTH_CELLS = 3, 8
 """A window is about as deep as a row of earlywood vessels, and short enough to stay in a wavy ring."""
 SMALLEST_CELL_PIXELS = 10
 """So that windows among the narrowest vessels still hold several."""
-RING_POROUS, SEMI_RING_POROUS = 0.52, 0.3
-"""Limits of `ring_porosity`."""
-
-
-def ring_porosity(size_zoning: Floats, lumen_zoning: Floats) -> Floats:
-    """One figure for both signs of a ring: larger vessels, and more lumen."""
-    return (size_zoning + lumen_zoning / 2) / 1.2
+ZONED = 0.28
+"""The `Zoning.size` of a zone of clearly larger vessels. Diffuse-porous woods reach about 0.2."""
 
 
 def large_diameter(vessels: Shapes) -> float:

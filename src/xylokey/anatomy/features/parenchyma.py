@@ -10,7 +10,7 @@ from xylokey.anatomy.features.feature import JUDGED, Feature, found
 from xylokey.anatomy.records import Fields, Measurements, Parenchyma, Pattern, Vessels
 from xylokey.anatomy.statistics import Figure, percentage
 
-RARE_PERCENT, DIFFUSE_PERCENT, AGGREGATES_PERCENT = 0.6, 0.6, 1.0
+RARE_PERCENT, DIFFUSE_PERCENT, AGGREGATES_PERCENT = 0.6, 0.35, 0.7
 """Shares of the tissue. One percent is about 30 cells in a mm²."""
 SCANTY_PERCENT, VASICENTRIC_PERCENT, ALIFORM_PERCENT = 30.0, 25.0, 25.0
 WING_KIND_PERCENT, CONFLUENT_PERCENT, UNILATERAL_PERCENT = 18.0, 20.0, 25.0

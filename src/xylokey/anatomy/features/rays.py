@@ -18,8 +18,8 @@ WIDTH_LIMITS_CELLS = (1.6, 3.5, 10.5)
 TYPICAL_CELL_UM = 15.0
 """The width of a ray cell, for outlines that come without cells."""
 FEWEST_WIDTHS = 3
-BROAD_CELLS = 4.0
-"""Rays of two distinct sizes need larger ones at least this wide."""
+BROAD_RATIO = 4.0
+"""Rays of two distinct sizes differ this much. Uniseriate rays beside some of three cells are usual."""
 AGGREGATE_PERCENT, AGGREGATE_MM2 = 2.0, 1.0
 TALL_UM = 1000.0
 FREQUENCY_LIMITS_PER_MM = (4.0, 12.0)
@@ -104,7 +104,7 @@ def two_sizes(m: Measurements) -> list[Feature]:
     rays, cells, caution = _widths(m)
     evidence.enough(rays, FEWEST_RAYS, "rays")
     figure, distinct, larger = pooled.two_sizes(cells, np.sqrt(rays.nominal_area_um2))
-    return [found(103, distinct * float(cells[larger].mean() >= BROAD_CELLS), figure, rays[larger], caution)]
+    return [found(103, distinct * figure.above(BROAD_RATIO, JUDGED / 2), figure, rays[larger], caution)]
 
 
 def frequency(m: Measurements) -> list[Feature]:

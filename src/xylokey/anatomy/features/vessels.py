@@ -43,7 +43,9 @@ def arrangement(m: Measurements) -> list[Feature]:
     crowding = (tangential + diagonal + radial) / 3
 
     def figure(name: str, values: Floats) -> Figure:
-        return mean(name, values, vessels.weight, vessels.image, se=1.5 / math.sqrt(len(vessels)))
+        return mean(
+            name, values, vessels.weight, vessels.image, se=1.5 / math.sqrt(np.sum(1 / vessels.group_size))
+        )
 
     even = max(float(crowding.mean()), 0.5)
     across = figure("tangential neighbours over the mean of all directions", tangential / even)
@@ -90,7 +92,9 @@ def diameter(m: Measurements) -> list[Feature]:
     vessels, larger_only = pooled.sized_vessels(m)
     which = " of the larger class" if larger_only else ""
     vessels = evidence.enough(evidence.within(vessels, fields), SIZED_VESSELS, f"whole vessels{which}")
-    figure = mean(f"mean tangential diameter{which}", vessels.diameter_um, vessels.weight, vessels.image, "µm")
+    figure = mean(
+        f"mean tangential diameter{which}", vessels.diameter_um, vessels.weight, vessels.image, "µm"
+    )
     return classes((40, 41, 42, 43), DIAMETER_LIMITS_UM, figure, vessels)
 
 
