@@ -6,7 +6,6 @@ import socket
 from zipfile import ZipFile
 
 import numpy as np
-import pytest
 from PIL import Image
 
 from xylokey.annotations import read_training_set
@@ -83,10 +82,15 @@ def test_a_folder_of_cases_lists_them_and_never_reuses_a_name(tmp_path):
     assert "no images" in client.post(f"{urls[1]}exports/report.pdf").text
 
 
-def test_a_missing_original_is_named(tab, open_tab):
-    next(tab.folder.path.rglob("cross.jpg")).unlink()
-    with pytest.raises(AssertionError, match=r"cross\.jpg: not found"):
-        open_tab(tab.folder.path)
+def test_a_missing_original_is_named_and_can_be_searched_for(tab, tmp_path):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    next(tab.folder.path.rglob("cross.jpg")).rename(elsewhere / "cross.jpg")
+
+    def state(*search):
+        return create_app(Shelf(tab.folder.path, search=search)).test_client().get(f"{tab.url}state")
+
+    assert "cross.jpg: not found" in state().text
+    assert state(elsewhere).json["revision"] == tab.state["revision"]
 
 
 def test_the_command_refuses_a_file_and_a_port_in_use(cli, tmp_path):
