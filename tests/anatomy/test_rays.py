@@ -91,7 +91,7 @@ def test_a_tangential_section_is_preferred_for_rays_per_mm(draw):
 def test_storied_rays(draw, angle_deg):
     assert storied(draw).present(STORIES, 2, angle_deg) == {118}
     assert storied(draw, tall_every=3).present(STORIES, 2, angle_deg) == {119}
-    assert storied(draw, jitter=42).present(STORIES, 2, angle_deg) == {122}
+    assert storied(draw, jitter=44).present(STORIES, 2, angle_deg) == {122}
     assert unstoried(draw, 2).present(STORIES, 2, angle_deg) == set()
 
 
@@ -103,10 +103,11 @@ def test_tiers_per_mm(draw):
 def test_storied_axial_elements(draw):
     section = unstoried(draw, 2)
     assert section.present([120]) == set()
-    for y in range(100, 3000, 200):
-        section.box("tier_line", 1000, y, 2000, 20)
+    for x, y in section.grid(500, 200):
+        if (x + y) % 700 > 200:  # Lines are seen only in stretches.
+            section.box("tier_line", x, y, 400, 20)
     assert section.present([120]) == {120}
-    assert summarise(section.measure())["tiers_per_mm"].mean == approx(5)
+    assert summarise(section.measure(2, 30))["tiers_per_mm"].mean == approx(5, rel=0.02)
 
 
 def test_crowded_narrow_rays_are_an_aggregate_and_one_broad_ray_is_not(draw):

@@ -7,6 +7,7 @@ from xylokey.anatomy.parenchyma import Survey
 from xylokey.anatomy.patches import patches
 from xylokey.anatomy.rays import aggregate_area, measure_rays
 from xylokey.anatomy.records import Fields, Measurements, pool
+from xylokey.anatomy.tiers import COLUMN_UM, IRREGULARLY_STORIED, line_spacing
 from xylokey.anatomy.tissue import Tissue
 from xylokey.anatomy.vessels import measure_vessels
 from xylokey.anatomy.zoning import ZONED, Zoning, large_diameter, zoning_moments
@@ -31,7 +32,9 @@ def measure(structures: Structures, um_per_px: float | None) -> Measurements:
         aggregate_px2 += aggregate_area(patch)
     zoning = Zoning(moments)
     tyloses, deposits = tissue.shapes("tylosis"), tissue.shapes("deposit")
-    rays, tier_px = measure_rays(tissue)
+    (rays, tier_px), tier_lines = measure_rays(tissue), tissue.shapes("tier_line")
+    if np.nansum(rays.tier_alignment - IRREGULARLY_STORIED) <= 0:
+        tier_px = line_spacing(tier_lines, tissue.px(COLUMN_UM))
 
     by_layer: dict[Layer, dict[str, float]] = {
         "vessel": {"lumen_px2": tissue.vessels.area.sum()},
@@ -48,7 +51,7 @@ def measure(structures: Structures, um_per_px: float | None) -> Measurements:
             "marginal_length_px": survey.marginal_length_px,
         },
         "ring_boundary": {"boundary_length_px": tissue.boundaries.length(across=True).sum()},
-        "tier_line": {"tier_line_length_px": tissue.shapes("tier_line").length(across=True).sum()},
+        "tier_line": {"tier_line_length_px": tier_lines.length(across=True).sum()},
     }
     surveyed = structures.surveyed | {outline.layer for outline in structures.outlines}
     figures = {

@@ -6,6 +6,7 @@ import numpy as np
 
 from xylokey.anatomy.records import Fields, Flags, Floats, Measurements, Rays, Table, Vessels
 from xylokey.anatomy.statistics import Figure, effective_n, mean, quantile
+from xylokey.anatomy.tiers import IRREGULARLY_STORIED
 from xylokey.anatomy.vessels import LARGER_CLASS
 from xylokey.anatomy.zoning import LARGE, ZONED
 
@@ -20,9 +21,7 @@ EARLYWOOD_RATIO = 2.1
 DISTINCT_RATIO, DISTINCT_GAP = 2.5, 3.8
 """Two size classes differ by this factor, and by this many SDs. Halving one bell curve gives 2.7."""
 FEWEST_IN_CLASS = 3
-STORIED, IRREGULARLY_STORIED = 0.5, 0.22
-"""Limits of the mean `Rays.tier_alignment`."""
-TIER_LINES_PER_MM = 1.0
+TIER_LINES_PER_MM = 0.6
 """Tiers are 2 to 6 to the mm, and their lines are seen over only part of the width."""
 
 
@@ -129,11 +128,10 @@ def tier_alignment(m: Measurements) -> Figure | None:
 
 
 def tiers_per_mm(m: Measurements) -> Floats:
-    """For each field: from its rays if they are storied, else from the lines where axial elements end."""
+    """For each field whose rays or axial elements are storied."""
     fields, aligned = m.fields, np.isfinite(m.rays.tier_alignment)
     alignment = by_field(fields, m.rays[aligned], m.rays.tier_alignment[aligned] - IRREGULARLY_STORIED)
-    lines = per_mm(fields, fields.tier_line_length_px)
-    from_rays = 1000 / (fields.tier_height_px * fields.um_per_px)
+    lined = per_mm(fields, fields.tier_line_length_px) >= TIER_LINES_PER_MM
     figure = tier_alignment(m)
     storied = (alignment > 0) & (figure is not None and figure.value >= IRREGULARLY_STORIED)
-    return np.select([storied, lines >= TIER_LINES_PER_MM], [from_rays, lines], np.nan)
+    return np.where(storied | lined, 1000 / (fields.tier_height_px * fields.um_per_px), np.nan)

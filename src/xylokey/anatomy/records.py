@@ -200,7 +200,7 @@ class Fields(Table):
     """Of growth ring boundaries."""
     tier_line_length_px: Floats
     tier_height_px: Floats
-    """The spacing at which rays stand most nearly in tiers."""
+    """From the rays where they stand in tiers, else from the lines where axial elements end."""
     size_zoning: Floats
     """How vessel size varies between tangential zones: the SD of its logarithm, with chance taken out."""
     lumen_zoning: Floats

@@ -1,6 +1,7 @@
 """Whether rays stand in tiers in a tangential section. Only neighbours are compared: tiers wander."""
 
 import numpy as np
+import shapely
 from scipy.spatial import KDTree
 
 from xylokey.anatomy.geometry import Shapes, dot, ratio, total, turned
@@ -13,6 +14,10 @@ SIDEWAYS = 2.5
 TALL = 1.25
 """A ray taller than this many tiers spans two, and its middle says nothing about them."""
 FEWEST_RAYS = 12
+STORIED, IRREGULARLY_STORIED = 0.42, 0.22
+"""Limits of the rays' mean alignment."""
+COLUMN_UM = 80.0
+"""Tier lines are compared within columns this wide, and are at least as far apart."""
 
 
 def _alignment(offsets: Floats, tier: float) -> tuple[Floats, Floats]:
@@ -42,3 +47,20 @@ def find_tiers(rays: Shapes, heights: Floats) -> tuple[float, Floats]:
     cosines, weights = _alignment(offsets, tier)
     sums, counted = (total(pairs.ravel(), np.repeat(v, 2), len(rays)) for v in (cosines * weights, weights))
     return tier, ratio(sums, counted, np.nan)
+
+
+def line_spacing(lines: Shapes, column_px: float) -> float:
+    """The spacing of tier lines. A missed line doubles a gap, so a low quantile of the gaps is taken."""
+    if not len(lines):
+        return np.nan
+    points, line = shapely.get_coordinates(
+        shapely.segmentize(lines.polygons, column_px / 4), return_index=True
+    )
+    along = lines.along[:1]
+    columns = points @ turned(along)[0] // column_px
+    pieces, piece = np.unique(np.column_stack([columns, line]), axis=0, return_inverse=True)
+    levels = total(piece.ravel(), points @ along[0], len(pieces)) / np.bincount(piece.ravel())
+    order = np.lexsort([levels, pieces[:, 0]])
+    gaps = np.diff(levels[order])[np.diff(pieces[order, 0]) == 0]
+    gaps = gaps[gaps >= column_px]
+    return float(np.quantile(gaps, 0.35)) if len(gaps) else np.nan

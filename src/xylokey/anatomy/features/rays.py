@@ -7,7 +7,7 @@ from xylokey.anatomy.features import evidence
 from xylokey.anatomy.features.feature import EXACT, JUDGED, Feature, NotApplicableError, classes, found
 from xylokey.anatomy.records import Fields, Floats, Measurements, Rays
 from xylokey.anatomy.statistics import Figure, percentage, quantile_figure
-from xylokey.anatomy.tiers import FEWEST_RAYS, TALL
+from xylokey.anatomy.tiers import FEWEST_RAYS, IRREGULARLY_STORIED, STORIED, TALL
 
 RAYLESS_PERCENT = 0.5
 """Of the tissue. The scantiest rays fill ten times as much."""
@@ -130,10 +130,10 @@ def _alignment(m: Measurements) -> Figure:
 def storied_rays(m: Measurements) -> list[Feature]:
     """118 all rays storied, 119 only the low ones, 122 irregularly storied."""
     figure, rays = _alignment(m), m.rays[np.isfinite(m.rays.height_tiers)]
-    storied, roughly = (figure.above(limit, JUDGED) for limit in (pooled.STORIED, pooled.IRREGULARLY_STORIED))
+    storied, roughly = (figure.above(limit, JUDGED) for limit in (STORIED, IRREGULARLY_STORIED))
     high = rays.height_tiers > TALL
     share = percentage("rays over one tier high", high, np.ones(len(rays)), rays.image)
-    some_high, aligned = share.above(HIGH_RAYS_PERCENT, JUDGED), rays[rays.tier_alignment >= pooled.STORIED]
+    some_high, aligned = share.above(HIGH_RAYS_PERCENT, JUDGED), rays[rays.tier_alignment >= STORIED]
     return [
         found(118, storied * (1 - some_high), figure, aligned),
         found(119, storied * some_high, share if storied >= 0.5 else figure, rays[high]),
