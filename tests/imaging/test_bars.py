@@ -1,10 +1,12 @@
 import sys
 
+import numpy as np
 import pytest
 import shapely
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from xylokey.imaging import bar_labels, open_image
+from xylokey.imaging import ArrayPixels, bar_labels, open_image
+from xylokey.imaging.bars import find_bars
 from xylokey.report.overlays import dejavu_folder
 
 BAR = (480, 440, 599, 445)
@@ -61,6 +63,13 @@ def test_bar_and_label_are_left_out_of_the_tissue(burnt, style):
     left_out = burnt("50 µm", **style).left_out
     assert left_out.covers(shapely.box(*BAR) | shapely.box(505, 414, 575, 436))
     assert left_out.area < 0.1 * 640 * 480
+
+
+@pytest.mark.parametrize(("noise", "bars"), [(0, 1), (8, 0)])
+def test_a_short_bright_lumen_is_no_bar(noise, bars):
+    picture = np.full((300, 400, 3), 190, np.uint8)
+    picture[270:275, 300:350] = 255 - np.random.default_rng(0).integers(0, 2 * noise + 1, (5, 50, 1))
+    assert len(find_bars(ArrayPixels(picture))) == bars
 
 
 def test_without_the_extra_the_bar_is_left_out_and_the_note_says_how_to_read_it(burnt, monkeypatch):

@@ -28,6 +28,8 @@ _PURE, _VIVID = 12, 60
 """Levels of 255: how near ink is to black or white, or to a primary colour, which JPEG dulls."""
 _EVEN, _CONTRAST = 26, 45
 """How far JPEG moves a single pixel of ink, and how far other colours are from it."""
+_LONGEST_CELL_PX, _FLAT, _BOLD = 100, 3, 100
+"""A wall or lumen can run straight this far, so a shorter bar must be flat ink or stand out boldly."""
 _BLUR_PX = 2
 
 
@@ -128,7 +130,10 @@ def _grown(picture: Picture, row: int, seed: slice) -> Stroke | None:
     length, thickness = columns.stop - columns.start, rows.stop - rows.start
     if columns.start < _BLUR_PX or columns.stop > len(along) - _BLUR_PX or length < _SLENDERNESS * thickness:
         return None
-    sides = _distance(picture[[rows.start - _BLUR_PX, rows.stop - 1 + _BLUR_PX], columns], ink) > _EVEN
+    beside = _distance(picture[[rows.start - _BLUR_PX, rows.stop - 1 + _BLUR_PX], columns], ink)
+    if length < _LONGEST_CELL_PX and along[columns].mean() > _FLAT and np.median(beside, 1).min() < _BOLD:
+        return None
+    sides = beside > _EVEN
     ends = along[[columns.start - _BLUR_PX, columns.stop - 1 + _BLUR_PX]]
     ends -= along[[columns.start + _BLUR_PX - 1, columns.stop - _BLUR_PX]]
     noise = np.quantile(along[columns], 0.8)
