@@ -212,7 +212,7 @@ def write_rates(kyoto: list[Scored], totals: dict[str, Counts]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--woods", type=int, default=80)
+    parser.add_argument("--woods", type=int, default=60)
     parser.add_argument(
         "--cache", type=Path, help="for scenes and outlines; empty it if the simulator changes"
     )
