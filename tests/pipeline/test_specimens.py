@@ -50,13 +50,13 @@ def test_one_typed_scale_for_three_objectives_names_those_that_contradict_it(thr
 
 
 def test_a_sensor_s_pitch_stops_the_run_until_the_scale_is_typed(scenes, tmp_path):
-    save_calibrated(file := tmp_path / "a.tif", scenes["cross"].image, 20)
+    save_calibrated(file := tmp_path / "a.tif", scenes["cross"].image, 19)
     with pytest.raises(
-        xylokey.ScaleConflictError, match=r"metadata gives 20 µm/px.*cells suggest.*--um-per-px"
+        xylokey.ScaleConflictError, match=r"metadata gives 19 µm/px.*cells suggest.*--um-per-px"
     ):
         xylokey.measure(file)
     (image,) = xylokey.measure(file, um_per_px=2).images
-    assert image.scale.source == "typed" and "the metadata gives 20" in image.notes[0]
+    assert image.scale.source == "typed" and "the metadata gives 19" in image.notes[0]
 
 
 def test_what_is_no_hardwood_section_is_shown_with_its_reason_and_changes_nothing(
