@@ -14,7 +14,6 @@ from xylokey.evaluation import splits
 from xylokey.evaluation.scores import rate, score
 from xylokey.identification import Model, Specimen
 from xylokey.identification.bernoulli import code_vector
-from xylokey.identification.calibration import species_priors
 from xylokey.identification.paper_codes import PAPER_CODES
 from xylokey.identification.records import Method, Rate
 from xylokey.pipeline import Progress, silent
@@ -105,8 +104,7 @@ def _trial(series: str, condition: str, pairs: Pairs) -> Trial:
 def _named(model: Model, specimens: Sequence[Specimen]) -> Pairs:
     """The likeliest learned species of each."""
     species = model.comparer.species
-    priors = np.log(species_priors(species, by_genus=model.by_genus))
-    return [(s, species[int((priors + model.comparer.compare(s.reading).own).argmax())]) for s in specimens]
+    return [(s, species[int(model.comparer.compare(s.reading).own.argmax())]) for s in specimens]
 
 
 def _codes(specimens: Sequence[Specimen]) -> np.ndarray:

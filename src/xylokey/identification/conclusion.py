@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from xylokey.identification.calibration import SURE
 from xylokey.identification.ranking import Ranking
 from xylokey.identification.records import Conclusion
 from xylokey.taxa import INSEPARABLE, MONOTYPIC
 from xylokey.taxa.names import is_species
 
-SURE = 0.9
 LARGEST_GROUP = 4
 NOTHING_FITS = 0.5
 """The wood is likelier than this to belong to none of the genera compared."""
@@ -16,12 +16,14 @@ NOTHING_FITS = 0.5
 def conclude(ranking: Ranking) -> Conclusion:
     field, leaders = ranking.field, ranking.genera[:LARGEST_GROUP]
     totals = np.cumsum(ranking.genus_probabilities[leaders])
-    if totals[0] >= SURE:
+    learned = ranking.model if field.learned[field.genus == leaders[0]].any() else None
+    bar = learned.calibration(ranking.reading).bar if learned else SURE
+    if totals[0] >= bar:
         return _within(ranking, field.genera[leaders[0]], float(totals[0]))
-    if totals[-1] >= SURE:
-        size = int(np.searchsorted(totals, SURE)) + 1
+    if totals[-1] >= max(bar, SURE):
+        size = int(np.searchsorted(totals, max(bar, SURE))) + 1
         genera = tuple(field.genera[place] for place in leaders[:size])
-        statement = f"The wood is one of {_listed(genera)}, which these observations do not separate."
+        statement = f"The anatomy matches {_listed(genera)}, which these observations do not separate."
         return Conclusion("group", genera, None, float(totals[size - 1]), statement)
     if ranking.outside_probability >= NOTHING_FITS:
         statement = (
@@ -40,7 +42,7 @@ def _within(ranking: Ranking, genus: str, probability: float) -> Conclusion:
     row = next(row for row in ranking.candidates if field.taxa[row].genus == genus)
     best, chance = field.taxa[row].name, float(ranking.probabilities[row])
     if genus in MONOTYPIC:
-        statement = f"The wood is {MONOTYPIC[genus]}, the only species of its genus."
+        statement = f"The anatomy matches {MONOTYPIC[genus]}, the only species of its genus."
         return Conclusion("species", (MONOTYPIC[genus],), None, probability, statement)
     if genus in INSEPARABLE:
         why = "Wood anatomy does not separate its species reliably."
@@ -49,11 +51,9 @@ def _within(ranking: Ranking, genus: str, probability: float) -> Conclusion:
     elif chance < SURE or not is_species(best):
         why = f"{best} fits best, but another species of the genus cannot be ruled out."
     else:
-        statement = (
-            f"The wood is {best}: its measurements match the learned specimens of that species and no other."
-        )
+        statement = f"The anatomy matches the learned specimens of {best}, and of no other species."
         return Conclusion("species", (best,), None, chance, statement)
-    return Conclusion("genus", (genus,), None, probability, f"The wood belongs to the genus {genus}. {why}")
+    return Conclusion("genus", (genus,), None, probability, f"The anatomy matches the genus {genus}. {why}")
 
 
 def _listed(names: tuple[str, ...]) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +41,11 @@ class Field:
     priors: Floats
     """With `OUTSIDE` they sum to 1."""
     shares: Floats
+
+    @cached_property
+    def families(self) -> NDArray[np.str_]:
+        """Empty where it is not known."""
+        return np.array([taxon.family or "" for taxon in self.taxa])
 
     @property
     def in_learned_genus(self) -> Flags:

@@ -55,11 +55,6 @@ class Model:
     def comparer(self) -> Comparer:
         return _COMPARERS[self.method](self.specimens)
 
-    @property
-    def by_genus(self) -> bool:
-        """Whether priors are equal for each genus. The paper's are equal for each species."""
-        return self.method != "codes"
-
     def calibration(self, reading: Reading) -> Calibration:
         """For specimens seen as this one was: in the same planes, and with or without a scale."""
         seen = (
@@ -70,9 +65,7 @@ class Model:
             def view(full: Reading) -> Reading:
                 return replace(full, traits={n: v for n, v in full.traits.items() if _KINDS.get(n) in key})
 
-            self._calibrations[key] = calibrate(
-                self.specimens, _COMPARERS[self.method], view, by_genus=self.by_genus
-            )
+            self._calibrations[key] = calibrate(self.specimens, _COMPARERS[self.method], view)
         return self._calibrations[key]
 
     @cached_property

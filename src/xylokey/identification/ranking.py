@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from xylokey.anatomy import TRAITS
-from xylokey.identification.calibration import Odds, species_priors
+from xylokey.identification.calibration import Odds
 from xylokey.identification.described import weigh_features
 from xylokey.identification.estimates import with_estimates
 from xylokey.identification.field import OUTSIDE, Field, assemble
@@ -19,8 +19,10 @@ from xylokey.taxa import Reference
 
 EXCLUDED = np.log(1 / 100)
 """A taxon is excluded where the evidence is this much less likely for it than for the best."""
-UNMEASURED_DOUBT = np.log(5)
+UNMEASURED_DOUBT = np.log(20)
 """The most that a match with a learned species counts towards excluding a taxon that was never measured."""
+KINDRED = 0.5
+"""The chance that a look-alike of another genus belongs to the same family."""
 SUREST = np.log(1000)
 """No collection can show that a wood is not a look-alike which it lacks, so those odds go no higher."""
 
@@ -77,11 +79,7 @@ class Ranking:
             measured = by_model.comparer.explain(self.reading, self.field.taxa[row].name)
             shares += [replace(each, weight=power * each.weight) for each in measured]
         if abs(rest := float(self.scores[row] - sum(each.weight for each in shares))) > 1e-9:
-            label = (
-                "Learned specimens against descriptions"
-                if by_model
-                else "Likeness to learned species of its genus"
-            )
+            label = "Learned specimens against descriptions" if by_model else "Likeness to learned relatives"
             shares.append(Evidence(label, (), "all measurements", "as on held-out specimens", "model", rest))
         return sorted(shares, key=lambda each: -each.weight)
 
@@ -116,8 +114,7 @@ def rank(
     described = measured + examined
     scores, standing = described, described - described.max()
     if model and (likeness := model.comparer.compare(reading)).compared:
-        priors = species_priors(model.comparer.species, by_genus=model.by_genus)
-        odds = model.calibration(reading).odds(likeness, priors)
+        odds = model.calibration(reading).odds(likeness)
         stranger = float(log_sum(np.log(field.priors / field.priors.sum()) + features.measured_strangers))
         scores = _with_learned(field, measured, stranger, odds) + examined
         match = float(np.logaddexp(0, min(odds.learned, SUREST)))
@@ -131,10 +128,11 @@ def _with_learned(field: Field, described: Floats, outside: float, odds: Odds) -
     masses = np.log(field.priors) + described
     kin = field.in_learned_genus
     others = np.logaddexp(log_sum(masses[~kin]), np.log(OUTSIDE) + outside)
-    # Those odds are for a learned genus against a look-alike. Where look-alikes outnumber the learned genera,
-    # as when little was seen, every genus keeps its equal prior instead.
-    best = masses.max() + np.log(field.by_genus(np.exp(masses - masses.max())).max())
-    anchor = min(others, best + np.log(len(set(field.genus[kin])))) - max(odds.learned - SUREST, 0)
+    anchor = others - max(odds.learned - SUREST, 0)
+    if not kin.all():
+        masses[~kin] = _towards_families(
+            masses[~kin], field.families[~kin], field.families[field.learned], odds
+        )
     masses[field.learned] = anchor + odds.own
     for genus in set(field.genus[kin]):
         rest = (field.genus == genus) & ~field.learned
@@ -142,6 +140,19 @@ def _with_learned(field: Field, described: Floats, outside: float, odds: Odds) -
         # A relative may be like the learned species, or only like its own description.
         masses[rest] = np.logaddexp(masses[rest], relatives + masses[rest] - log_sum(masses[rest]))
     return np.asarray(masses - np.log(field.priors))
+
+
+def _towards_families(masses: Floats, families: np.ndarray, learned: np.ndarray, odds: Odds) -> Floats:
+    """Of the unlearned genera, those in the family of the species that the wood resembles gain on the rest."""
+    total, gains = log_sum(masses), np.zeros(len(masses))
+    for family in set(learned).intersection(families) - {""}:
+        own = families == family
+        gains[own] = (
+            KINDRED * odds.resemblance[learned == family].sum() * np.exp(masses[own] - log_sum(masses[own]))
+        )
+    return np.asarray(
+        total + np.log(gains + (1 - gains.sum()) * np.exp(masses - total) + np.finfo(float).tiny)
+    )
 
 
 def _as_overruled(reading: Reading, entered: Mapping[int, bool]) -> Reading:

@@ -13,8 +13,8 @@ from xylokey.taxa.lookup import groups
 
 FAMILY_SURE = 0.8
 """A name is consistent only where its family is this likely, so never while unrelated woods fit as well."""
-CLOSE = 1 / 3
-"""And only where its genus is at least this likely against the best, and not far behind in its genus."""
+GENUS_SURE = 0.5
+"""And only where its genus is this likely, and it is not far behind in its genus."""
 BEHIND = np.log(1 / 20)
 MOST_DECIDING = 6
 
@@ -38,11 +38,11 @@ def finding(ranking: Ranking, rows: Flags) -> Finding:
     if ranking.standing[rows].max() < EXCLUDED:
         return "not consistent"
     field, row = ranking.field, int(rows.argmax())
-    genus, family = field.genus == field.genus[row], field.taxa[row].family
-    relatives = genus | np.array([family is not None and taxon.family == family for taxon in field.taxa])
+    genus = field.genus == field.genus[row]
+    relatives = genus | (field.families == field.families[row]) & (field.families != "")
     fits = (
         ranking.probabilities[relatives].sum() >= FAMILY_SURE
-        and ranking.probabilities[genus].sum() >= CLOSE * ranking.genus_probabilities.max()
+        and ranking.probabilities[genus].sum() >= GENUS_SURE
         and ranking.scores[rows].max() - ranking.scores[genus].max() >= BEHIND
     )
     return "consistent" if fits else "inconclusive"
