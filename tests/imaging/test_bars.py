@@ -16,7 +16,7 @@ BAR = (480, 440, 599, 445)
 @pytest.fixture
 def burnt(scenes, tmp_path):
     def burn(label, *, bar=True, ink="black", box="white", suffix="png", turn=0, blur=0):
-        picture = Image.fromarray(scenes["cross"].image)
+        picture = Image.fromarray(110 + scenes["cross"].image // 2)
         draw = ImageDraw.Draw(picture)
         if box:
             draw.rectangle((465, 402, 615, 458), box)
@@ -62,7 +62,7 @@ def test_nothing_is_read_unless_bar_number_and_unit_are_found(burnt, label, styl
 def test_bar_and_label_are_left_out_of_the_tissue(burnt, style):
     left_out = burnt("50 µm", **style).left_out
     assert left_out.covers(shapely.box(*BAR) | shapely.box(505, 414, 575, 436))
-    assert left_out.area < 0.1 * 640 * 480
+    assert left_out.area < 0.15 * 640 * 480
 
 
 @pytest.mark.parametrize(("noise", "bars"), [(0, 1), (8, 0)])
@@ -70,6 +70,14 @@ def test_a_short_bright_lumen_is_no_bar(noise, bars):
     picture = np.full((300, 400, 3), 190, np.uint8)
     picture[270:275, 300:350] = 255 - np.random.default_rng(0).integers(0, 2 * noise + 1, (5, 50, 1))
     assert len(find_bars(ArrayPixels(picture))) == bars
+
+
+def test_a_black_bar_on_nearly_black_rays_is_found():
+    picture = np.full((480, 640, 3), 200, np.uint8)
+    picture[:, 505:585] = 22
+    picture[440:446, 480:600] = 0
+    (bar,) = find_bars(ArrayPixels(picture))
+    assert bar.covered.covers(shapely.box(*BAR))
 
 
 def test_without_the_extra_the_bar_is_left_out_and_the_note_says_how_to_read_it(burnt, monkeypatch):

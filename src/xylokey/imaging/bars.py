@@ -131,9 +131,11 @@ def _grown(picture: Picture, row: int, seed: slice) -> Stroke | None:
     if columns.start < _BLUR_PX or columns.stop > len(along) - _BLUR_PX or length < _SLENDERNESS * thickness:
         return None
     beside = _distance(picture[[rows.start - _BLUR_PX, rows.stop - 1 + _BLUR_PX], columns], ink)
-    if length < _LONGEST_CELL_PX and along[columns].mean() > _FLAT and np.median(beside, 1).min() < _BOLD:
+    flat, short = along[columns].mean() <= _FLAT, length < _LONGEST_CELL_PX
+    if short and not flat and np.median(beside, 1).min() < _BOLD:
         return None
-    sides = beside > _EVEN
+    # Long, flat ink is a bar even on tissue that is nearly as dark.
+    sides = beside > (_PURE if flat and not short else _EVEN)
     ends = along[[columns.start - _BLUR_PX, columns.stop - 1 + _BLUR_PX]]
     ends -= along[[columns.start + _BLUR_PX - 1, columns.stop - _BLUR_PX]]
     noise = np.quantile(along[columns], 0.8)
