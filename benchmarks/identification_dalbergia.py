@@ -73,6 +73,7 @@ def main() -> None:
             np.log([TRAITS[trait].natural(s.reading.traits[trait]) for s in g if trait in s.reading.traits])
             for g in groups
         ]
+        logs = [group for group in logs if len(group)]
         within = np.sqrt(sum(((g - g.mean()) ** 2).sum() for g in logs) / sum(len(g) - 1 for g in logs))
         print(f"  {TRAITS[trait].label}: {within:.0%}, {np.std([g.mean() for g in logs], ddof=1):.0%}")
 

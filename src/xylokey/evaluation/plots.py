@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -16,7 +17,7 @@ COLOURS = ("#0072b2", "#e69f00")
 CELL_INCHES = 0.28
 MOST_NAMES = 80
 """Past this a chart of names cannot be read, and its table serves."""
-_NAMES = {"parse_math": False, "fontsize": 8}
+_NAMES: dict[str, Any] = {"parse_math": False, "fontsize": 8}
 
 
 def save(figure: Figure, file: Path, caveat: str) -> None:
@@ -71,7 +72,7 @@ def accuracies(trials: Sequence[Trial], xlabel: str, *, lines: bool = False) -> 
             axes.bar(
                 places + 0.4 * number - 0.2, shares, 0.38, yerr=errors, color=COLOURS[number], label=series
             )
-        axes.set_xticks(places, [trial.condition for trial in own], fontsize=9)
+        axes.set_xticks(places, [trial.condition.replace(" ", "\n") for trial in own], fontsize=9)
     axes.set(xlabel=xlabel, ylabel="Species right, with 95% interval", ylim=(0, 1.02))
     axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     return figure

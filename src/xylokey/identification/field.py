@@ -52,7 +52,7 @@ class Field:
         return np.isin(self.genus, self.genus[self.learned])
 
     def of_genus(self, genus: str) -> Flags:
-        return self.genus == (self.genera.index(genus) if genus in self.genera else -1)
+        return np.equal(self.genus, self.genera.index(genus) if genus in self.genera else -1)
 
     def by_genus(self, values: Floats) -> Floats:
         return np.asarray(np.bincount(self.genus, values, len(self.genera)), float)

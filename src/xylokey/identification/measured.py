@@ -40,7 +40,7 @@ class TraitComparer:
         for places in self._alike.values():
             ratios[:, places] = self._weights(reading, places, (0, CONGENER, STRANGER))[1].sum(axis=2)
         compared = np.isfinite(self._means + trait_vector(reading)).any(axis=0).sum()
-        return Likeness(*ratios, compared=int(compared))
+        return Likeness(ratios[0], ratios[1], ratios[2], int(compared))
 
     def explain(self, reading: Reading, species: str) -> list[Evidence]:
         place = self.species.index(species)
@@ -63,7 +63,8 @@ class TraitComparer:
 
     def _within(self, reading: Reading, place: int) -> Floats:
         """How far a new specimen may lie from the mean of the learned ones."""
-        return self.spread.trees * (1 + 1 / self._sizes[place]) + self.spread.of_exhibit(area_vector(reading))
+        trees = self.spread.trees * (1 + 1 / int(self._sizes[place]))
+        return trees + self.spread.of_exhibit(area_vector(reading))
 
     def _weights(
         self, reading: Reading, places: list[int], distances: Sequence[float]

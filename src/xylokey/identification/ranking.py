@@ -143,7 +143,7 @@ def _with_learned(field: Field, described: Floats, outside: float, odds: Odds) -
 
 
 def _towards_families(masses: Floats, families: np.ndarray, learned: np.ndarray, odds: Odds) -> Floats:
-    """Of the unlearned genera, those in the family of the species that the wood resembles gain on the rest."""
+    """Unlearned genera in the family of the species that the wood resembles gain on the rest."""
     total, gains = log_sum(masses), np.zeros(len(masses))
     for family in set(learned).intersection(families) - {""}:
         own = families == family
