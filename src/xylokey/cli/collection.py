@@ -75,7 +75,8 @@ def learn(
 ) -> None:
     """Build a model from a lab's collection, for `identify --model`."""
     model = _run("learn", **locals())
-    say(f"{len(model.specimens)} specimens of {len(model.species)} species", label="Learned", style="bold")
+    specimens = f"{len(model.specimens)} specimen{'s' * (len(model.specimens) > 1)}"
+    say(f"{specimens} of {len(model.species)} species", label="Learned", style="bold")
     if model.validation:
         _show_validation(model.validation)
     _show_end(model.notes, out)

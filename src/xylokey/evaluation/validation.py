@@ -64,6 +64,8 @@ def validate(
     rates = dict(_genus_rates(collection, method, reference, progress))
     held = "one at a time" if len(folds) == len(specimens) else f"in {len(folds)} folds"
     design = f"Specimens were held out {held}, and the model was learned and calibrated again without them."
+    if not folds:
+        design = "A single specimen cannot be held out, so the model is untested."
     if split == "image":
         honest = dict(_rates(outcomes))
         outcomes = _held_out(splits.by_image(collection.members), method, reference, progress)
@@ -77,7 +79,7 @@ def validate(
         }
     rates = dict(_rates(outcomes)) | rates
     known = [each for each in outcomes if each.species_place]
-    if not known:
+    if folds and not known:
         design += " No species has a second specimen, so species could not be tested."
     validation = Validation(
         collection.name,
