@@ -13,11 +13,11 @@ from xylokey.segmentation.pose import Posed
 from xylokey.segmentation.structures import Cells, Directions, Layer, Outline, Structures
 from xylokey.segmentation.survey import REASONS, survey
 from xylokey.segmentation.tiles import LAP_PX, Tile, joined, moved, scaled, tiles
-from xylokey.segmentation.tracing import cells_of, outlines_of, part_vessels
+from xylokey.segmentation.tracing import cells_of, outlines_of, part_vessels, without_holes
 
 TRACING_VERSION = 1
 """Raised whenever the same weights would give other outlines."""
-LEAST_SCORE: dict[Layer, float] = {"vessel": 0.78, "ray": 0.68}
+LEAST_SCORE = {"vessel": 0.83, "spindle": 0.78}
 """Wide cells that pass for vessels, and scraps that pass for rays, mostly score below these."""
 SMALLEST_PX: dict[Layer, float] = {
     "vessel": 10,
@@ -80,8 +80,11 @@ class Segmenter:
             outline
             for layer, outlines in layers.items()
             for outline in joined(outlines, self.tile_px)
-            if outline.shape.area >= SMALLEST_PX[layer] and outline.score >= LEAST_SCORE.get(layer, 0)
+            if outline.shape.area >= SMALLEST_PX[layer]
+            and outline.score >= LEAST_SCORE.get(LAYERS[section][layer], 0)
         ]
+        if section == "tangential":
+            kept = [without_holes(outline) if outline.layer == "ray" else outline for outline in kept]
         cos, sin = (cv2.GaussianBlur(part, (0, 0), 1.5).astype(float) for part in doubled)
         return Structures(
             *size,

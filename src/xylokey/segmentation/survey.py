@@ -1,6 +1,6 @@
 """A first look at an image: what it shows, and roughly at what scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 import cv2
@@ -18,7 +18,10 @@ COARSEST_UM_PER_PX = 15.0
 SMALLEST_VIEW_PX = 96
 SETTLED = 1.35
 """The network judges scale well within this factor of the survey's, so another look would add nothing."""
-LOOKS = 4
+SURE, SECOND_LOOK = 0.95, 1.7
+"""Below this chance, the kind is judged again from this factor nearer and farther."""
+LEAST_HARDWOOD = 0.6
+"""Measuring what is no hardwood section does more harm than declining one that is."""
 DOUBT = 2.5
 """A given scale is followed only to within this factor of what the cells suggest."""
 LEAST_WOOD = 0.2
@@ -53,25 +56,37 @@ class Survey:
 
     @property
     def kind(self) -> Kind:
-        return max(self.chances, key=lambda kind: self.chances[kind])
+        if sum(self.chances[kind] for kind in REASONS) <= 1 - LEAST_HARDWOOD:
+            return self.plane
+        return max(REASONS, key=lambda kind: self.chances[kind])
 
 
 def survey(model: Model, pixels: Pixels, um_per_px: float | None) -> Survey:
     """Look, rescale to what the cells suggest, and look again until the scale settles.
 
-    A given scale is only where the search starts, so the result can contradict it.
+    A given scale only leans the start of the search its way, so the result can contradict it.
     """
     shortest, longest = sorted((pixels.width, pixels.height))
     finest = min(SMALLEST_VIEW_PX / shortest * SURVEY_UM_PER_PX, COARSEST_UM_PER_PX)
-    guess = um_per_px or SURVEY_UM_PER_PX * min(1, max(1000 / longest, 0.15))
+    usual = SURVEY_UM_PER_PX * min(1, max(1000 / longest, 0.15))
+    guess = np.clip(um_per_px or usual, usual / DOUBT, usual * DOUBT)
     detail = _detail(pixels)
-    for _ in range(LOOKS):
-        tried = float(np.clip(guess, finest, COARSEST_UM_PER_PX))
-        found = _look(model, pixels, detail, tried / SURVEY_UM_PER_PX)
-        guess = found.um_per_px
-        if 1 / SETTLED < guess / tried < SETTLED:
+
+    def look(scale: float) -> Survey:
+        return _look(
+            model, pixels, detail, float(np.clip(scale, finest, COARSEST_UM_PER_PX)) / SURVEY_UM_PER_PX
+        )
+
+    for boldness in (1, 1, 0.5, 0.5):  # Half steps keep it from swinging round the answer.
+        found = look(guess)
+        if 1 / SETTLED < found.um_per_px / guess < SETTLED:
             break
-    return found
+        guess = np.clip(guess * (found.um_per_px / guess) ** boldness, finest, COARSEST_UM_PER_PX)
+    if max(found.chances.values()) >= SURE:
+        return found
+    looks = found, look(guess * SECOND_LOOK), look(guess / SECOND_LOOK)
+    chances = _chances(np.log(np.array([list(each.chances.values()) for each in looks]) + 0.003).mean(axis=0))
+    return replace(found, chances=dict(zip(KINDS, chances.tolist(), strict=True)))
 
 
 def _look(model: Model, pixels: Pixels, detail: NDArray[np.float32], zoom: float) -> Survey:

@@ -1,5 +1,7 @@
 """Turns maps of logits into outlines and cells, in the maps' own pixels."""
 
+from dataclasses import replace
+
 import contourpy
 import cv2
 import numpy as np
@@ -10,6 +12,8 @@ from xylokey.segmentation.structures import Cells, Layer, Outline
 
 Logits = NDArray[np.float32]
 SIMPLIFY_PX = 0.2
+VESSEL_CORE_LOGIT = 1.3
+"""Above zero, so that even a faint wall between two vessels parts their cores."""
 
 
 def outlines_of(layer: Layer, logits: Logits) -> list[Outline]:
@@ -35,10 +39,16 @@ def outlines_of(layer: Layer, logits: Logits) -> list[Outline]:
     return [Outline(layer, shape, score) for shape, score in zip(shapes, scores.tolist(), strict=True)]
 
 
+def without_holes(outline: Outline) -> Outline:
+    """A canal or a wide cell in a ray is part of the ray."""
+    shells = shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(outline.shape)))
+    return replace(outline, shape=shapely.union_all(shells))
+
+
 def part_vessels(lumina: Logits, cores: Logits) -> Logits:
     """Drop each lumen that has no core, and cut apart those that have several."""
     inside = lumina > 0
-    seeds = inside & (cores > 0)
+    seeds = inside & (cores > VESSEL_CORE_LOGIT)
     count, regions, boxes, _ = cv2.connectedComponentsWithStats(inside.view(np.uint8), connectivity=8)
     core_count, core_ids = cv2.connectedComponents(seeds.view(np.uint8), connectivity=8)
     owners = np.zeros(core_count, int)

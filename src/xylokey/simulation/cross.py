@@ -37,7 +37,10 @@ def draw_cross(wood: Wood, mosaic: Mosaic, rng: Rng, *, bark: bool = False) -> D
         mosaic.mark("ring_boundary", _enlarged(np.minimum(growth.since, growth.until), mosaic) < BOUNDARY_UM)
     if bark:
         _paint_bark(mosaic, growth, rng)
-    roundness = {tissue: rng.uniform(0.2, 0.95) for tissue in (Tissue.FIBRE, Tissue.PARENCHYMA, Tissue.BARK)}
+    roundest = 0.95 if 59 not in wood.codes else 0.55  # Tracheids are angular.
+    roundness = {
+        tissue: rng.uniform(0.2, roundest) for tissue in (Tissue.FIBRE, Tissue.PARENCHYMA, Tissue.BARK)
+    }
     return mosaic.finish(Tissue.PARENCHYMA, roundness)
 
 

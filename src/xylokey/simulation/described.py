@@ -169,7 +169,7 @@ def _fibres(codes: set[int], rng: Rng) -> Fibres:
     width = between(rng, *((17, 32) if 68 in codes else (10, 20) if 70 in codes else (11, 25)))
     if 40 in codes:
         width = min(width, rng.uniform(11, 18))
-    return Fibres(width, _from_class(WALL_SHARE, codes, rng), rng.uniform(0.1, 1), 65 in codes)
+    return Fibres(width, _from_class(WALL_SHARE, codes, rng), 0.05 + 0.95 * rng.random() ** 1.4, 65 in codes)
 
 
 def _parenchyma(

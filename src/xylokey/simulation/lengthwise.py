@@ -69,7 +69,7 @@ def draw_radial(wood: Wood, mosaic: Mosaic, rng: Rng) -> Drawing:
     sway = between(rng, 1, 6) * noise(rng, mosaic.shape, 500 / pitch)
     _paint_fibres(wood, mosaic, sway, tiers, rng)
     _paint_vessels(wood, mosaic, _vessel_spans(wood, mosaic, rng), sway, tiers, rng)
-    run, covered, share = between(rng, 130, 2500), 0.0, rng.uniform(0.12, 0.55)
+    run, covered, share = between(rng, 60, 2000), 0.0, rng.uniform(0.1, 0.5)
     share *= rays.uprightness if rays.height_um > 1000 else 1
     see_through = rng.random() ** 2 * 0.6
     while covered < share * width * height:
@@ -86,7 +86,7 @@ def draw_radial(wood: Wood, mosaic: Mosaic, rng: Rng) -> Drawing:
             (dx + half_x + 30 + 5 * wave(rng, dx, 90)) / lengths[row] + rng.random(len(lengths))[row]
         ).astype(int)
         cell = brick * len(lengths) + row
-        contents = contents_of(rng, cell.max() + 1, rays.filled) + 0.15 * rng.random()
+        contents = contents_of(rng, cell.max() + 1, rays.filled) + 0.4 * rng.random() ** 2
         body = np.abs(dx) < half_x * (1 - 0.3 * (dy / half_y) ** 2 + 0.05 * wave(rng, dy, 60))
         behind = mosaic.ids[where] != np.roll(mosaic.ids[where], 2, axis=1)
         mosaic.overlay[where][body] = see_through * behind[body]

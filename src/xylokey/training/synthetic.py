@@ -32,11 +32,11 @@ KNOWN: dict[Kind, tuple[str, ...]] = {
 OUTLINED_ODDS: dict[Section, float] = {"cross": 1.7, "tangential": 1}
 SOFTWOOD_ODDS: dict[Section, float] = {"cross": 5, "tangential": 1}
 SURVEY_ODDS: dict[Kind, float] = {
-    "cross": 3.7,
+    "cross": 4,
     "tangential": 2.7,
-    "radial": 2.3,
+    "radial": 3.2,
     "softwood": 2.3,
-    "end grain": 2,
+    "end grain": 1.6,
     "electron": 1,
     "other": 0.9,
 }
@@ -131,7 +131,7 @@ class Simulated:
         if rng.random() < max(1 / USES, 1 - len(shelf) / (16 if kind in KNOWN and not close else 5)):
             seed = FIRST_SEED + int(rng.integers(2**40))
             section = pick(rng, SOFTWOOD_ODDS) if kind == "softwood" else cast(Section, kind)
-            wood = softwood(seed, resinous=rng.random() < 0.4) if kind == "softwood" else random_wood(seed)
+            wood = softwood(seed, resinous=rng.random() < 0.25) if kind == "softwood" else random_wood(seed)
             mosaic = Mosaic((1300, 1300), 1.4) if section != "tangential" else Mosaic((950, 1200), 1.15)
             mosaic = Mosaic((420, 420), 0.6) if close else mosaic
             barked = kind == "cross" and not close and rng.random() < 0.07
