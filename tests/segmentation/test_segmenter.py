@@ -12,6 +12,7 @@ from xylokey.evaluation.detection import score_outlines
 from xylokey.imaging import ArrayPixels
 from xylokey.segmentation import Segmenter
 from xylokey.segmentation.model import CARD, SHIPPED, WEIGHTS
+from xylokey.segmentation.survey import Survey
 from xylokey.simulation import described_wood, simulate, softwood
 from xylokey.simulation.camera import View, photograph
 from xylokey.simulation.clutter import clutter
@@ -131,3 +132,19 @@ def test_a_damaged_newer_or_missing_model_is_refused(tmp_path):
         Segmenter(folder)
     with pytest.raises(InputError, match="not a segmenter"):
         Segmenter(tmp_path)
+
+
+def test_a_wood_of_narrow_vessels_keeps_them():
+    wood = described_wood({2, 5, 9, 40, 50, 70, 97}, seed=2)
+    scene = simulate(wood, "cross", size=(400, 400), um_per_px=2, seed=1, flaws=False)
+    assert score_outlines([scene.truth], [find(scene.image, um_per_px=2).outlines])["vessel"].f1 > 0.85
+
+
+@pytest.mark.parametrize("typed", [0.25, 25])
+def test_a_wrong_scale_does_not_sway_the_rough_one(cross, typed):
+    assert find(cross.image, um_per_px=typed).rough_um_per_px == pytest.approx(2.5, rel=0.5)
+
+
+def test_an_uncalibrated_image_is_enlarged_only_so_far():
+    found = Survey({"cross": 0, "tangential": 1, "radial": 0}, um_per_px=15, sideways=False)
+    assert (found.believed(None), found.believed(9)) == pytest.approx((5.5, 9))

@@ -19,6 +19,8 @@ TRACING_VERSION = 1
 """Raised whenever the same weights would give other outlines."""
 LEAST_SCORE = {"vessel": 0.83, "spindle": 0.78}
 """Wide cells that pass for vessels, and scraps that pass for rays, mostly score below these."""
+VESSEL_LEEWAY = 0.12
+"""Narrow vessels all score low, so one that is this near to its image's typical score is kept."""
 SMALLEST_PX: dict[Layer, float] = {
     "vessel": 10,
     "ray": 30,
@@ -79,9 +81,7 @@ class Segmenter:
         kept = [
             outline
             for layer, outlines in layers.items()
-            for outline in joined(outlines, self.tile_px)
-            if outline.shape.area >= SMALLEST_PX[layer]
-            and outline.score >= LEAST_SCORE.get(LAYERS[section][layer], 0)
+            for outline in _credible(joined(outlines, self.tile_px), layer, LAYERS[section][layer])
         ]
         if section == "tangential":
             kept = [without_holes(outline) if outline.layer == "ray" else outline for outline in kept]
@@ -104,6 +104,16 @@ def _outlines(maps: Maps, layer: Layer, channel: str, tile: Tile) -> list[Outlin
         1,
         (tile.seen[0] + columns.start, tile.seen[1] + rows.start),
     )
+
+
+def _credible(outlines: list[Outline], layer: Layer, channel: str) -> list[Outline]:
+    large = [outline for outline in outlines if outline.shape.area >= SMALLEST_PX[layer]]
+    least = LEAST_SCORE.get(channel, 0)
+    if layer == "vessel" and large:
+        scores, areas = [outline.score for outline in large], [outline.shape.area for outline in large]
+        typical = np.quantile(scores, 0.5, weights=areas, method="inverted_cdf")
+        least = min(least, float(typical) - VESSEL_LEEWAY)
+    return [outline for outline in large if outline.score >= least]
 
 
 def _cells(maps: Maps, section: Section, tile: Tile) -> Cells:

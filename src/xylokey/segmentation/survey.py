@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xylokey.imaging import Box, Pixels, Section
-from xylokey.segmentation.maps import KINDS, Kind
+from xylokey.segmentation.maps import KINDS, WORKING_UM_PER_PX, Kind
 from xylokey.segmentation.model import Model
 
 WINDOW_PX = 320
 SURVEY_UM_PER_PX = 3.0
 COARSEST_UM_PER_PX = 15.0
 """No image is enlarged as if it were coarser than this."""
+MOST_ENLARGED = 2.5
+"""On the cells' word alone. Enlarged further, the walls of fibres pass for rays."""
 SMALLEST_VIEW_PX = 96
 SETTLED = 1.35
 """The network judges scale well within this factor of the survey's, so another look would add nothing."""
@@ -51,8 +53,10 @@ class Survey:
 
     def believed(self, given: float | None) -> float:
         """The scale to resample by: the given one, as far as the cells bear it out."""
+        if not given:
+            return min(self.um_per_px, MOST_ENLARGED * WORKING_UM_PER_PX[self.plane])
         low, high = self.um_per_px / DOUBT, self.um_per_px * DOUBT
-        return min(float(np.clip(given or self.um_per_px, low, high)), COARSEST_UM_PER_PX)
+        return min(float(np.clip(given, low, high)), COARSEST_UM_PER_PX)
 
     @property
     def kind(self) -> Kind:
