@@ -14,11 +14,11 @@ from xylokey.simulation import described_wood, simulate
 from xylokey.tables import write_table
 from xylokey.taxa import load_reference
 
-TAXON = "Pterocarpus erinaceus"
+TAXON = "Guaiacum sanctum"
 """The wood is drawn from its description."""
-DECLARED = "iroko"
+DECLARED = "teak"
 SEED = 1
-FIELDS: dict[Section, tuple[int, float]] = {"cross": (2, 2.5), "tangential": (1, 1.25)}
+FIELDS: dict[Section, tuple[int, float]] = {"cross": (3, 3.0), "tangential": (1, 2.0)}
 """How many images of each plane, and at how many µm per pixel."""
 
 
@@ -39,7 +39,7 @@ def demo(out: Destination = None, *, overwrite: bool = False, progress: Progress
     with TemporaryDirectory() as scratch:
         for done, (name, section, um_per_px) in enumerate(rows):
             progress("Simulating sections", done, len(rows))
-            scene = simulate(wood, section, um_per_px=um_per_px, seed=SEED + done)
+            scene = simulate(wood, section, um_per_px=um_per_px, seed=SEED + done, flaws=False)
             Image.fromarray(scene.image).save(Path(scratch, name), compress_level=1)
         write_table(table := Path(scratch, "images.csv"), ["path", "section", "um_per_px"], rows)
         return identify(

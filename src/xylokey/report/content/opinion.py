@@ -198,7 +198,8 @@ def _scope(scope: Scope) -> str:
         sources.append(counted(scope.descriptions, "written description"))
     if scope.learned_taxa:
         sources.append(
-            f"{counted(scope.learned_specimens, 'measured specimen')} of {scope.learned_taxa} taxa"
+            f"{counted(scope.learned_specimens, 'measured specimen')} of "
+            f"{counted(scope.learned_taxa, 'taxon', 'taxa')}"
         )
     return (
         f"The wood was compared with {counted(scope.taxa, 'taxon', 'taxa')} in "
