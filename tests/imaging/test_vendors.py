@@ -24,7 +24,8 @@ def write_lif(file, scenes, um_per_px):
         height, width, _ = image.shape
         channels = "".join(
             f'<ChannelDescription DataType="0" ChannelTag="{tag}" Resolution="8" BytesInc="{place}"'
-            f' NameOfMeasuredQuantity="" Min="0" Max="255" Unit="" LUTName="{name}"/>'
+            f' NameOfMeasuredQuantity="" Min="0" Max="255" Unit="" LUTName="{name}"'
+            ' IsLUTInverted="0" BitInc="0"/>'
             for place, (tag, name) in enumerate([(3, "Blue"), (2, "Green"), (1, "Red")])
         )
         dimensions = "".join(
