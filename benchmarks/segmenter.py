@@ -77,7 +77,8 @@ def outlines(segmenter, split):
                 right = low - 1 <= cells.get(places[guess - 1], np.nan) <= high + 1
                 widths["uniseriate" if high == 1 else "multiseriate", bool(right)] += 1
     yield pooled("Vessel F1 at IoU 0.5", parts["vessel"], objects["vessel"], "vessels", split)
-    yield pooled("Tangential ray F1 at IoU 0.5", parts["ray"], objects["ray"], "rays", split)
+    # The limit on enlarging an uncalibrated image was set on a tangential image of the scoring set.
+    yield pooled("Tangential ray F1 at IoU 0.5", parts["ray"], objects["ray"], "rays", "development")
     yield pooled("Parenchyma IoU", parts["parenchyma"], len(parts["parenchyma"]), "images", split)
     for name in sorted({name for name, _ in widths}):
         right, n = widths[name, True], widths[name, True] + widths[name, False]

@@ -10,8 +10,9 @@ from shapely import affinity
 from xylokey.errors import InputError
 from xylokey.evaluation.detection import score_outlines
 from xylokey.imaging import ArrayPixels
-from xylokey.segmentation import Segmenter
+from xylokey.segmentation import Outline, Segmenter
 from xylokey.segmentation.model import CARD, SHIPPED, WEIGHTS
+from xylokey.segmentation.segmenter import _credible
 from xylokey.segmentation.survey import Survey
 from xylokey.simulation import described_wood, simulate, softwood
 from xylokey.simulation.camera import View, photograph
@@ -134,10 +135,11 @@ def test_a_damaged_newer_or_missing_model_is_refused(tmp_path):
         Segmenter(tmp_path)
 
 
-def test_a_wood_of_narrow_vessels_keeps_them():
-    wood = described_wood({2, 5, 9, 40, 50, 70, 97}, seed=2)
-    scene = simulate(wood, "cross", size=(400, 400), um_per_px=2, seed=1, flaws=False)
-    assert score_outlines([scene.truth], [find(scene.image, um_per_px=2).outlines])["vessel"].f1 > 0.85
+@pytest.mark.parametrize(("typical", "kept"), [(0.98, 1), (0.85, 2)])
+def test_a_doubtful_vessel_is_kept_only_where_all_are_doubtful(typical, kept):
+    wide, narrow = shapely.box(0, 0, 20, 20), shapely.box(30, 0, 35, 5)
+    vessels = [Outline("vessel", wide, typical), Outline("vessel", narrow, 0.75)]
+    assert _credible(vessels, "vessel", "vessel") == vessels[:kept]
 
 
 @pytest.mark.parametrize("typed", [0.25, 25])

@@ -87,7 +87,7 @@ def photograph(
     if flaws:
         lost |= spoil(image, view.um_per_px, rng)
         image = _optics(image, view.um_per_px, rng)
-        lost |= frame(image, rng)
+        lost |= frame(image, view.um_per_px, rng)
     if lost.any():
         truth[lost.repeat(oversampling, 0).repeat(oversampling, 1)] = BIT["excluded"]
     exposed = (

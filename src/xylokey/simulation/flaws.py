@@ -9,6 +9,7 @@ from xylokey.simulation.mosaic import Mask
 
 Image = NDArray[np.float32]
 """RGB, from 0 to 1."""
+UNITS = (" um", "um", " um", "um", " microns")
 
 
 def spoil(image: Image, um_per_px: float, rng: Rng) -> Mask:
@@ -31,7 +32,7 @@ def spoil(image: Image, um_per_px: float, rng: Rng) -> Mask:
     return lost
 
 
-def frame(image: Image, rng: Rng) -> Mask:
+def frame(image: Image, um_per_px: float, rng: Rng) -> Mask:
     """Add a field stop, a margin or a scale bar in place, by chance. Returns the area that they hide."""
     height, width = shape = image.shape[:2]
     hidden = np.zeros(shape, np.uint8)
@@ -49,7 +50,7 @@ def frame(image: Image, rng: Rng) -> Mask:
         x, y = int(rng.integers(width)), int(rng.integers(height))
         length, size = int(between(rng, 40, 200)), between(rng, 0.35, 1)
         ink, bold = float(rng.random() < 0.25), int(rng.integers(1, 3))
-        text = f"{rng.choice([20, 50, 100, 200, 500])} um"
+        text = f"{(length + 1) * um_per_px:.0f}{rng.choice(UNITS)}"
         if rng.random() < 0.5:
             box = np.s_[
                 max(0, y - 8) : y + int(32 * size) + 8, max(0, x - 6) : x + max(length, int(125 * size)) + 6
