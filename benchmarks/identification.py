@@ -96,7 +96,8 @@ def main() -> None:
     parser.add_argument("--record", action="store_true")
     parser.add_argument("--compare", action="store_true", help="add the method codes, and the split by image")
     args = parser.parse_args()
-    collection = measure_collection(args.collection, cache=args.cache)
+    # The scales are known, and their check has its own benchmark.
+    collection = measure_collection(args.collection, cache=args.cache, trust_scale=True)
     print(collection.detector, *collection.notes, sep="\n")
     show(found := validate(collection, "anatomy", load_reference()))
     if args.record:
