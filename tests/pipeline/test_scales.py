@@ -64,6 +64,11 @@ def test_one_typed_scale_for_three_objectives_is_caught_by_the_cells():
     assert outcome(*(image(cells, typed=1.0) for cells in (2.0, 1.0, 0.5))) == ["stop", "ok", "stop"]
 
 
+@pytest.mark.parametrize(("typed", "expected"), [(8.0, "note"), (80.0, "stop")])
+def test_where_cells_are_not_resolved_only_their_median_counts(typed, expected):
+    assert outcome(*(image(cells, typed=typed) for cells in (2.0, 2.2, 7.0))) == [expected] * 3
+
+
 def test_planes_may_err_in_opposite_directions():
     assert outcome(image(1.9, typed=1.0), image(0.5, section="tangential", typed=1.0)) == ["ok", "ok"]
 

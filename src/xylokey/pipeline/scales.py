@@ -20,6 +20,8 @@ CELLS_CONFLICT = 4.5
 """Beyond any wood's own error, and still short of a slipped decimal point less that error."""
 CELLS_SPREAD = 3.2
 """Fields of one wood and plane share its error, so they agree far better than a 5x and a 20x objective."""
+RESOLVED_UM_PER_PX = 5.0
+"""In coarser images small vessels can pass for cells, in some fields of a wood and not in others."""
 MOST_NAMED = 12
 
 _WORDS = {
@@ -54,7 +56,7 @@ def reconcile(images: Sequence[ExaminedImage]) -> tuple[list[ExaminedImage], dic
     for um_per_px, group in sharing.items():
         cells = _by_cells(group.values())
         mixed = _mixed_sources(group.values())
-        odd = _odd_by_cells(group, um_per_px)
+        odd = _odd_by_cells(group, um_per_px) if um_per_px <= RESOLVED_UM_PER_PX else {}
         for index, image in group.items():
             chosen, *others = image.plan.scales
             backers = [other for other in others if _factor(other.um_per_px, um_per_px) <= AGREEMENT]
