@@ -150,3 +150,8 @@ def test_a_wrong_scale_does_not_sway_the_rough_one(cross, typed):
 def test_an_uncalibrated_image_is_enlarged_only_so_far():
     found = Survey({"cross": 0, "tangential": 1, "radial": 0}, um_per_px=15, sideways=False)
     assert (found.believed(None), found.believed(9)) == pytest.approx((5.5, 9))
+
+
+def test_what_the_model_has_not_learned_is_not_observed(identified):
+    features = json.loads((identified.folder / "result.json").read_bytes())["features"]
+    assert {features[code]["state"] for code in ("56", "58")} == {"not observed"}

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import cv2
 import numpy as np
@@ -45,6 +46,11 @@ class Segmenter:
     def fingerprint(self) -> str:
         return f"segmenter {TRACING_VERSION} sha256:{self.model.sha256}"
 
+    @property
+    def surveyed(self) -> frozenset[Layer]:
+        """A layer that the model has not learned is not looked for, so that it is never reported as absent."""
+        return frozenset(get_args(Layer)) - set(self.model.card.get("unlearned", ()))
+
     def __call__(
         self, pixels: Pixels, *, um_per_px: float | None = None, section: Section | None = None
     ) -> Structures:
@@ -59,13 +65,15 @@ class Segmenter:
             return Structures(*size, section, undirected, rough_um_per_px=found.um_per_px)
         upright = posed.transposed() if found.sideways else posed
         structures = upright.restored(self._segment(upright, section, found.believed(um_per_px)))
-        return replace(structures, rough_um_per_px=found.um_per_px)
+        return replace(structures, rough_um_per_px=found.um_per_px, surveyed=self.surveyed)
 
     def _segment(self, pixels: Pixels, section: Section, scale: float) -> Structures:
         size = pixels.width, pixels.height
         width, height = (max(1, round(side * scale / WORKING_UM_PER_PX[section])) for side in size)
         pitch = (pixels.width / width, pixels.height / height)
-        layers: dict[Layer, list[Outline]] = {layer: [] for layer in LAYERS[section]}
+        layers: dict[Layer, list[Outline]] = {
+            layer: [] for layer in LAYERS[section] if layer in self.surveyed
+        }
         doubled = np.zeros((2, -(-height // SURVEY_STRIDE), -(-width // SURVEY_STRIDE)), np.float32)
         cells = []
         for tile in tiles(width, height, self.tile_px):
