@@ -59,7 +59,7 @@ def measure_rays(tissue: Tissue) -> tuple[Rays, float]:
     if tissue.structures.section == "tangential" and len(rays):
         bases, tops = rays.span(dot(rays.vertices, rays.along[rays.owner]))
         heights = tops - bases
-        widths = _widths(rays, bases, heights)
+        widths = np.maximum(_widths(rays, bases, heights), ratio(rays.area, heights))
         in_cells = _widths_in_cells(tissue, bases, heights, widths)
         tier_px, alignment = find_tiers(rays, heights)
     table = Rays(
