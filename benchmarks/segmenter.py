@@ -19,11 +19,10 @@ from xylokey.anatomy import measure, summarise
 from xylokey.evaluation.detection import score_outlines
 from xylokey.imaging import ArrayPixels, open_image, overview
 from xylokey.segmentation import Segmenter
-from xylokey.segmentation.pose import Posed
-from xylokey.segmentation.survey import survey
 from xylokey.segmentation.tiles import moved
 
 RATES = Path(xylokey.report.__file__).parent / "error_rates" / "segmenter.json"
+WOODS = "public images of temperate and tropical woods, against outlines that are mostly model-labelled"
 SPLITS = ("development", "scoring")
 
 
@@ -43,9 +42,8 @@ def pooled(what, parts, n, unit, kind):
     drawn = drawn[drawn[:, 1] > 0]
     value, (low, high) = np.divide(*parts.sum(axis=0)), np.quantile(np.divide(*drawn.T), (0.025, 0.975))
     print(f"{kind:12} {what}: {value:.3f} ({low:.2f}-{high:.2f}), {n} {unit}")
-    woods = f"{len(parts)} images of hardwoods, against outlines that are mostly model-labelled"
     figures = {"value": value, "low": low, "high": high}
-    return {"what": what, "n": n, "unit": unit, "woods": woods, "kind": kind} | {
+    return {"what": what, "n": n, "unit": unit, "woods": WOODS, "kind": kind} | {
         key: round(float(value), 3) for key, value in figures.items()
     }
 
@@ -82,8 +80,7 @@ def outlines(segmenter, split):
     yield pooled("Parenchyma IoU", parts["parenchyma"], len(parts["parenchyma"]), "images", split)
     for name in sorted({name for name, _ in widths}):
         right, n = widths[name, True], widths[name, True] + widths[name, False]
-        woods = f"{len(parts['ray'])} images of hardwoods, against model-labelled counts"
-        yield rate(f"Width of {name} rays within one cell", right, n, "matched rays", woods, split)
+        yield rate(f"Width of {name} rays within one cell", right, n, "matched rays", WOODS, split)
 
 
 def planes(segmenter, split):
@@ -91,16 +88,15 @@ def planes(segmenter, split):
     tally = Counter()
     for path, kind, um_per_px in real.kinds():
         if real.split(path) == split:
-            found = survey(segmenter.model, Posed.standard(open_image(path)[0].pixels), um_per_px).kind
+            found = segmenter(open_image(path)[0].pixels, um_per_px=um_per_px).section
             right = found == kind or not {found, kind} & {"cross", "tangential", "radial"}
             tally[kind, right] += 1
-            if found != kind and split == "development":
+            if not right and split == "development":
                 print(f"  {path.name}: {kind} taken for {found}")
     for kind in dict.fromkeys(kind for kind, _ in tally):
         plane = kind in ("cross", "tangential", "radial")
         what = f"{kind.capitalize()} sections recognised" if plane else f"{kind.capitalize()} images declined"
-        woods = "temperate and tropical hardwoods" if plane else "public image collections"
-        yield rate(what, tally[kind, True], tally[kind, True] + tally[kind, False], "images", woods, split)
+        yield rate(what, tally[kind, True], tally[kind, True] + tally[kind, False], "images", WOODS, split)
 
 
 def invariance(segmenter, split):
@@ -161,6 +157,8 @@ def main():
         for split in ([options.split] if options.split else SPLITS) if part != "simulated" else ():
             rates += on_real[part](segmenter, split)
     if options.write:
+        scored = {rate["what"] for rate in rates if rate["kind"] == "scoring"}
+        rates = [rate for rate in rates if rate["kind"] == "scoring" or rate["what"] not in scored]
         RATES.parent.mkdir(exist_ok=True)
         RATES.write_text(json.dumps(rates, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 

@@ -57,9 +57,9 @@ def test_simulated_wood_turned_and_enlarged_gives_the_same_result(scenes):
     first = pool([measure(scene.truth, scene.um_per_px) for scene in scenes.values()])
     second = pool([measure(turned(scene.truth, 2), scene.um_per_px / 2) for scene in scenes.values()])
     assert means(second) == approx(means(first), rel=0.001)
-    # Crowding is judged on a grid of 40 µm, which a turn shifts.
-    traits = measure_traits(first) | {"aggregate_rays": 0}
-    assert measure_traits(second) | {"aggregate_rays": 0} == approx(traits, abs=0.05, nan_ok=True)
+    # These two are judged on coarse grids, which a turn shifts.
+    gridded = {"aggregate_rays": 0, "lumen_streaking": 0}
+    assert measure_traits(second) | gridded == approx(measure_traits(first) | gridded, abs=0.05, nan_ok=True)
     assert [f.state for f in code_features(second).values()] == [
         f.state for f in code_features(first).values()
     ]

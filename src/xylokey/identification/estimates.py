@@ -6,9 +6,9 @@ from xylokey.identification.observation import Reading
 from xylokey.identification.variables import VARIABLES, Sighting
 
 RAY_WIDTH = next(variable for variable in VARIABLES if 96 in variable.codes)
-WIDEST_RAYS_UM = (18.0, 30.0, 65.0, 200.0)
-"""For each class of ray width: its larger rays' cells, at about 12 µm each, and the blur of an outline."""
-LOG_SD = 0.45
+WIDEST_RAYS_UM = (16.0, 26.0, 45.0, 130.0)
+"""For each class of ray width. A cross section cuts few rays at their widest, so these are narrow."""
+LOG_SD = 0.5
 
 
 def with_estimates(seen: list[Sighting], reading: Reading) -> list[Sighting]:

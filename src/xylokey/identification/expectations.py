@@ -49,7 +49,7 @@ class Expectations:
             recorded = np.nansum(given, axis=1, keepdims=True) > 0
             weights = np.where(recorded, np.nan_to_num(given, nan=LOOSE), usual)
             shown = _slipped(weights, NEXT_CLASS)
-            return shown if by_examiner else _slipped(shown, _class_slip(variable.codes))
+            return shown if by_examiner else _slipped(shown, _class_slips(variable.codes))
         code = variable.codes[0]
         instead = np.nan_to_num(shares[:, _CODED_INSTEAD.get(code, (code,))]).max(axis=1)
         floor = np.maximum(NEVER + UNEXPECTED * usual, LOOSE * instead * (code in _CODED_INSTEAD))
@@ -106,7 +106,7 @@ def _mean(rows: list[Floats]) -> Floats:
     return rows[0] if len(rows) == 1 else known_mean(rows)
 
 
-def _slipped(weights: Floats, slip: float) -> Floats:
+def _slipped(weights: Floats, slip: float | Floats) -> Floats:
     """Spread each class over its neighbours, by `slip` for each step."""
     steps = np.arange(weights.shape[1])
     kernel = np.maximum(slip ** np.abs(steps[:, None] - steps), NEVER)
@@ -127,7 +127,7 @@ def _rates(code: int) -> tuple[float, float]:
 
 
 @cache
-def _class_slip(codes: tuple[int, ...]) -> float:
-    """The weight of each neighbouring class that gives the set its measured rate of misses."""
-    sensitivity = float(np.mean([_rates(code)[0] for code in codes]))
-    return min((1 - sensitivity) / sensitivity / 2, 1.0)
+def _class_slips(codes: tuple[int, ...]) -> Floats:
+    """For each class, as a column: the weight of a neighbour that gives it its measured rate of misses."""
+    sensitivities = np.array([[_rates(code)[0]] for code in codes])
+    return np.minimum((1 - sensitivities) / sensitivities / 2, 1.0)

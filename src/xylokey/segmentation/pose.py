@@ -25,7 +25,7 @@ class Posed:
     def standard(source: Pixels) -> "Posed":
         """The pose in which the image brightens to the right, and less so downwards.
 
-        All eight ways of saving one field come to the same pose, and so to the same outlines.
+        All eight ways of saving one field come to the same pose, and so to nearly the same outlines.
         """
         side = min(64, source.width, source.height)
         thumbnail = source.read((0, 0, source.width, source.height), (side, side), grey=True)

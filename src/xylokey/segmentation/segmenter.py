@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import get_args
 
 import cv2
 import numpy as np
+import shapely
 
 from xylokey.imaging import Pixels, Section
 from xylokey.segmentation.maps import CELLS, LAYERS, SURVEY_STRIDE, WORKING_UM_PER_PX
@@ -18,10 +18,12 @@ from xylokey.segmentation.tracing import cells_of, outlines_of, part_vessels, wi
 
 TRACING_VERSION = 1
 """Raised whenever the same weights would give other outlines."""
-LEAST_SCORE = {"vessel": 0.83, "spindle": 0.78}
+LEAST_SCORE = {"vessel": 0.87, "spindle": 0.8}
 """Wide cells that pass for vessels, and scraps that pass for rays, mostly score below these."""
-VESSEL_LEEWAY = 0.12
+VESSEL_LEEWAY = 0.1
 """Narrow vessels all score low, so one that is this near to its image's typical score is kept."""
+MULTISERIATE_CELLS = 1.3
+"""Of a ray's mean width, which its tapering ends bring well below its count of cells."""
 SMALLEST_PX: dict[Layer, float] = {
     "vessel": 10,
     "ray": 30,
@@ -46,34 +48,34 @@ class Segmenter:
     def fingerprint(self) -> str:
         return f"segmenter {TRACING_VERSION} sha256:{self.model.sha256}"
 
-    @property
-    def surveyed(self) -> frozenset[Layer]:
-        """A layer that the model has not learned is not looked for, so that it is never reported as absent."""
-        return frozenset(get_args(Layer)) - set(self.model.card.get("unlearned", ()))
-
     def __call__(
         self, pixels: Pixels, *, um_per_px: float | None = None, section: Section | None = None
     ) -> Structures:
         posed = Posed.standard(pixels)
-        found = survey(self.model, posed, um_per_px)
+        found = survey(self.model, posed)
         size = pixels.width, pixels.height
         undirected = Directions(np.zeros((1, 1)), max(size))
-        if found.kind in REASONS:
-            return Structures(*size, None, undirected, declined=REASONS[found.kind])
+        declined = Structures(*size, None, undirected, declined=REASONS.get(found.kind))
+        # Along the grain, tracheids and fibres look much alike. The rays will decide.
+        undecided = (
+            found.kind == "softwood" and found.plane == "tangential" and section in (None, "tangential")
+        )
+        if declined.declined and not undecided:
+            return declined
         section = section or found.plane
         if section == "radial":
             return Structures(*size, section, undirected, rough_um_per_px=found.um_per_px)
         upright = posed.transposed() if found.sideways else posed
         structures = upright.restored(self._segment(upright, section, found.believed(um_per_px)))
-        return replace(structures, rough_um_per_px=found.um_per_px, surveyed=self.surveyed)
+        if undecided and not _multiseriate(structures):
+            return declined
+        return replace(structures, rough_um_per_px=found.um_per_px)
 
     def _segment(self, pixels: Pixels, section: Section, scale: float) -> Structures:
         size = pixels.width, pixels.height
         width, height = (max(1, round(side * scale / WORKING_UM_PER_PX[section])) for side in size)
         pitch = (pixels.width / width, pixels.height / height)
-        layers: dict[Layer, list[Outline]] = {
-            layer: [] for layer in LAYERS[section] if layer in self.surveyed
-        }
+        layers: dict[Layer, list[Outline]] = {layer: [] for layer in LAYERS[section]}
         doubled = np.zeros((2, -(-height // SURVEY_STRIDE), -(-width // SURVEY_STRIDE)), np.float32)
         cells = []
         for tile in tiles(width, height, self.tile_px):
@@ -122,6 +124,16 @@ def _credible(outlines: list[Outline], layer: Layer, channel: str) -> list[Outli
         typical = np.quantile(scores, 0.5, weights=areas, method="inverted_cdf")
         least = min(least, float(typical) - VESSEL_LEEWAY)
     return [outline for outline in large if outline.score >= least]
+
+
+def _multiseriate(found: Structures) -> bool:
+    """Whether most of the ray tissue is several cells wide, as a softwood's is not."""
+    rays = [outline.shape for outline in found.layer("ray")]
+    if not rays or not len(found.ray_cells):
+        return False
+    cell = 4 * np.median(np.sqrt(np.linalg.eigvalsh(found.ray_cells.covariances)[:, 0]))
+    areas = shapely.area(rays)
+    return bool(np.average(2 * areas / shapely.length(rays) > MULTISERIATE_CELLS * cell, weights=areas) > 0.5)
 
 
 def _cells(maps: Maps, section: Section, tile: Tile) -> Cells:

@@ -65,15 +65,14 @@ class Survey:
         return max(REASONS, key=lambda kind: self.chances[kind])
 
 
-def survey(model: Model, pixels: Pixels, um_per_px: float | None) -> Survey:
+def survey(model: Model, pixels: Pixels) -> Survey:
     """Look, rescale to what the cells suggest, and look again until the scale settles.
 
-    A given scale only leans the start of the search its way, so the result can contradict it.
+    It is not told a given scale, so that it can contradict one.
     """
     shortest, longest = sorted((pixels.width, pixels.height))
     finest = min(SMALLEST_VIEW_PX / shortest * SURVEY_UM_PER_PX, COARSEST_UM_PER_PX)
-    usual = SURVEY_UM_PER_PX * min(1, max(1000 / longest, 0.15))
-    guess = np.clip(um_per_px or usual, usual / DOUBT, usual * DOUBT)
+    guess = max(SURVEY_UM_PER_PX * min(1, max(1000 / longest, 0.15)), finest)
     detail = _detail(pixels)
 
     def look(scale: float) -> Survey:

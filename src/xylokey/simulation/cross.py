@@ -13,7 +13,7 @@ from xylokey.simulation.wood import Rays, Wood
 
 STIFF_RAY_UM = 45
 """Vessels keep clear of rays wider than this and than most of their own width. Others bend round them."""
-BOUNDARY_UM = 14
+BOUNDARY_UM = 18
 """Half the width of the strip that marks a ring boundary."""
 
 
@@ -33,7 +33,9 @@ def draw_cross(wood: Wood, mosaic: Mosaic, rng: Rng, *, bark: bool = False) -> D
         path += _detour(path, half + rng.uniform(0, wood.fibres.width_um / 2), growth.y, vessels)
         _paint_ray(mosaic, wood.rays, np.stack([path, growth.y]), cells, half, rng)
     paint_vessels(mosaic, vessels, wood.vessels, rng)
-    if wood.rings.contrast or wood.rings.porosity != "diffuse" or wood.parenchyma.marginal_cells:
+    if wood.rings.contrast:
+        lateness = 1.3 * np.exp(-_enlarged(growth.until, mosaic) / between(rng, 20, 200))
+        mosaic.dense = rng.random(mosaic.shape, np.float32) < lateness
         mosaic.mark("ring_boundary", _enlarged(np.minimum(growth.since, growth.until), mosaic) < BOUNDARY_UM)
     if bark:
         _paint_bark(mosaic, growth, rng)
@@ -147,15 +149,15 @@ def _ground_tissue(
         points[:, 0] += sway[growth.index(points)]
         return points
 
-    fibre_at = swayed(_files(fibres.width_um, fibres.disorder, 1.3 * contrast, growth, rng))
+    fibre_at = swayed(_files(fibres.width_um, fibres.disorder, 2 * contrast, growth, rng))
     fibre_at = fibre_at[(free & ~living)[growth.index(fibre_at)]]
-    massed = swayed(_files(parenchyma.cell_um, 0.7 * fibres.disorder, 0.6 * contrast, growth, rng))
+    massed = swayed(_files(parenchyma.cell_um, 0.7 * fibres.disorder, 1.5 * contrast, growth, rng))
     living_at = np.concatenate([massed[(free & living)[growth.index(massed)]], lone])
 
     # Wall thickness wanders for many reasons, none of which makes a fibre parenchyma.
     phase = growth.since / (growth.since + growth.until)
     thickening = contrast * (
-        rng.uniform(0, 0.8) * (phase**2 - 0.4) + 0.7 * np.exp(-growth.until / between(rng, 25, 150))
+        rng.uniform(0.2, 1.2) * (phase**2 - 0.55) + 1.1 * np.exp(-growth.until / between(rng, 25, 150))
     )
     thickening += between(rng, 0.03, 0.22) * noise(rng, phase.shape, between(rng, 15, 70), 90)
     if wood.vessels.arrangement != "even" and rng.random() < 0.6:
@@ -164,6 +166,10 @@ def _ground_tissue(
     walls *= rng.lognormal(0, between(rng, 0.05, 0.25), len(walls))
     stained = (rng.random(len(walls)) < 0.3 * rng.random() ** 6) * rng.random(len(walls))
 
+    # The last, flattened rows of a ring show as a dark line.
+    late = rng.uniform(0.4, 1.3) * contrast * np.exp(-growth.until / between(rng, 18, 90))
+    stained += late[growth.index(fibre_at)]
+
     seeds = np.zeros(mosaic.shape, np.int32)
     sow(
         seeds,
@@ -171,7 +177,8 @@ def _ground_tissue(
         mosaic.add(len(walls), Tissue.FIBRE, np.maximum(walls, 0.7), stained),
     )
     count = len(living_at)
-    ids = mosaic.add(count, Tissue.PARENCHYMA, parenchyma.wall_um, contents_of(rng, count, parenchyma.filled))
+    contents = contents_of(rng, count, parenchyma.filled) + late[growth.index(living_at)] / 2
+    ids = mosaic.add(count, Tissue.PARENCHYMA, parenchyma.wall_um, contents)
     # A wide seed grows into a wide cell, even among narrow fibres.
     radii = np.maximum(parenchyma.cell_um - fibres.width_um, 0) * rng.uniform(0.1, 0.45, count)
     if parenchyma.oil_cells:

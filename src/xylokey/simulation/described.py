@@ -18,7 +18,7 @@ MAX_LUMEN_SHARE = 0.45
 MAX_RAY_SHARE = 0.55
 
 CLASS_ODDS: tuple[Mapping[int, float], ...] = (
-    {1: 5, 2: 5},
+    {1: 7, 2: 3},
     {3: 2, 4: 1.2, 5: 7},
     {40: 2.5, 41: 3.5, 42: 3.3, 43: 1},
     {46: 1.2, 47: 3, 48: 2.2, 49: 2.2, 50: 1.6},
@@ -32,12 +32,12 @@ PATTERN_ODDS: tuple[Mapping[tuple[int, ...], float], ...] = (
     {(): 7, (6,): 1, (7,): 1.5, (7, 8): 0.8},
     {(): 5, (9,): 1.8, (10,): 1.8, (11,): 1.2, (10, 11): 0.6},
     {(): 9, (45,): 0.8},
-    {(): 7, (56,): 1.6, (58,): 2, (56, 58): 0.4},
+    {(): 6, (56,): 2, (58,): 2, (56, 58): 0.5},
     {(): 8, (65,): 2},
     {(): 6, (76,): 2, (76, 77): 2},
     {
-        (): 3,
-        (78,): 3,
+        (): 5.5,
+        (78,): 2.5,
         (79,): 2,
         (80, 81): 1,
         (80, 82): 0.7,
@@ -63,8 +63,8 @@ def random_wood(seed: int) -> Wood:
         codes.add(75)
     if codes & {80, 85, 86}:  # Vessels in wings and bands are seldom tiny.
         codes |= {pick(rng, {40: 0.5, 41: 3, 42: 4, 43: 1})}
-    if 45 in codes:
-        codes -= {40}
+    if codes & {79, 80}:  # Nor are they crowded.
+        codes |= {pick(rng, {46: 1.5, 47: 4, 48: 1.5})}
     if 105 in codes and not codes & {117, 118, 119, 122} and rng.random() < 0.5:
         codes |= {102, pick(rng, {98: 2, 99: 1})}  # Woody herbs and shrubs have broad rays of upright cells.
     return described_wood(codes, seed=seed)
@@ -85,6 +85,7 @@ def described_wood(present: Collection[int], variable: Collection[int] = (), *, 
     parenchyma = _parenchyma(codes, fibres.width_um, vessels.diameter_um, rays.per_mm, rng)
     if 3 in codes:
         codes -= VESSELS_PER_MM2.keys() | {45}
+    codes = codes | {102} if rays.height_um > 1000 else codes - {102}
     if 117 in codes:
         codes -= set(range(96, 117)) | {118, 119}
     return Wood(rings, vessels, fibres, parenchyma, rays, 120 in codes, frozenset(codes))
@@ -121,13 +122,13 @@ def _from_class(ranges: Mapping[int, tuple[float, float]], codes: set[int], rng:
 def _rings(codes: set[int], rng: Rng) -> Rings:
     return Rings(
         porosity="ring" if 3 in codes else "semi-ring" if 4 in codes else "diffuse",
-        width_um=between(rng, 900 if 3 in codes else 500, 3000),
-        contrast=rng.uniform(0.35, 1) if 1 in codes else 0,
+        width_um=between(rng, 800 if 3 in codes else 350, 3000),
+        contrast=rng.uniform(0.5, 1) if codes & {1, 3} else 0,
     )
 
 
 def _vessels(codes: set[int], rng: Rng) -> Vessels:
-    diameter, elongation = _from_class(DIAMETER_UM, codes, rng), rng.uniform(1, 1.5)
+    diameter, elongation = _from_class(DIAMETER_UM, codes, rng), rng.uniform(1, 1.6)
     (density_class,) = VESSELS_PER_MM2.keys() & codes
     fewest, most = VESSELS_PER_MM2[density_class]
     room = MAX_LUMEN_SHARE / (np.pi / 4 * elongation * (diameter / 1000) ** 2)
@@ -143,14 +144,16 @@ def _vessels(codes: set[int], rng: Rng) -> Vessels:
         spread=rng.uniform(0.12, 0.3),
         per_mm2=per_mm2,
         elongation=elongation,
-        wall_um=between(rng, 1.2, 2.5 + diameter / 35),
+        wall_um=between(rng, 0.9, 2.5 + diameter / 35),
         angularity=rng.uniform(0.5, 1) if 12 in codes else rng.random() ** 3,
         grouped=rng.uniform(0.55, 0.9)
         if crowded
         else rng.uniform(0, 0.02)
         if 9 in codes
         else rng.uniform(0.15, 0.55),
-        group_size=rng.uniform(3.8, 7 if 11 in codes else 5) if crowded else rng.uniform(2.1, 2.5),
+        group_size=rng.uniform(3.8, 14 if {3, 11} <= codes else 7 if 11 in codes else 5.5)
+        if crowded
+        else rng.uniform(2.1, 2.5),
         clustered=0.5 if {10, 11} <= codes else 0.9 if 11 in codes else 0.05,
         arrangement="dendritic"
         if 8 in codes

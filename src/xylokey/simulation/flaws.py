@@ -20,7 +20,7 @@ def spoil(image: Image, um_per_px: float, rng: Rng) -> Mask:
         image **= np.exp(0.1 * rng.random() * np.sin(across / between(rng, 4, 40) + np.sin(across / 47)))[
             ..., None
         ]
-    for flaw, chance in ((_tear, 0.1), (_edge, 0.05), (_fold, 0.04), (_bubble, 0.03)):
+    for flaw, chance in ((_tear, 0.1), (_edge, 0.05), (_fold, 0.025), (_bubble, 0.03)):
         if rng.random() < chance:
             lost |= flaw(image, um_per_px, rng)
     if rng.random() < 0.3:
@@ -98,7 +98,7 @@ def _edge(image: Image, um_per_px: float, rng: Rng) -> Mask:
 
 def _fold(image: Image, um_per_px: float, rng: Rng) -> Mask:
     across, along = _axes(image.shape, um_per_px, rng)
-    folded = np.abs(across + 8 * wave(rng, along, 500)) < between(rng, 20, 110)
+    folded = np.abs(across + 8 * wave(rng, along, 500)) < between(rng, 35, 130)
     for _ in range(2):
         image[folded] *= np.roll(image, rng.integers(5, 60, 2), axis=(0, 1))[folded] * 0.9
     return np.asarray(folded)

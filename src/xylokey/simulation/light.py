@@ -37,7 +37,7 @@ def _transmitted(rng: Rng) -> list[Floats]:
     lignin = dye(pick(rng, {SAFRANIN: 5, UNSTAINED: 2, TOLUIDINE: 1, VIOLET: 1, (1, 1, 1): 1}))
     counter = dye(pick(rng, {ASTRA_BLUE: 3, VIOLET: 1})) if rng.random() < 0.4 else lignin
     extractives = dye(pick(rng, {UNSTAINED: 2, (1, 1, 1): 1})) if rng.random() < 0.6 else counter
-    strength, lamella, haze = between(rng, 0.33, 2.6), between(rng, 0.1, 1.6), 0.3 * rng.random() ** 3
+    strength, lamella, haze = between(rng, 0.33, 2.6), between(rng, 0.25, 1.7), 0.3 * rng.random() ** 3
     tissues = []
     for tissue in Tissue:
         soft = tissue in (Tissue.PARENCHYMA, Tissue.RAY, Tissue.BARK)

@@ -47,6 +47,8 @@ class Mosaic:
         self.ids: Ids = np.zeros(self.shape, np.int32)
         self.overlay = np.zeros(self.shape, np.float32)
         """Contents that do not follow the cells: gum, tyloses, walls out of focus."""
+        self.dense = np.zeros(self.shape, bool)
+        """Where walls take as much stain as a middle lamella does."""
         self.truth = np.zeros(self.shape, np.uint16)
         self._cells = [np.array([[Tissue.FIBRE, 2, 0]], np.float32)]
         self._count = 1
@@ -115,7 +117,7 @@ class Mosaic:
 
         filling = np.clip(contents[index] + self.overlay, 0, 1)
         cover_level, filling_level = ((LEVELS - 0.01) * np.stack([cover, np.sqrt(filling)])).astype(np.uint16)
-        matter = ((tissue * 2 + (inside == 0)) * LEVELS + cover_level) * LEVELS + filling_level
+        matter = ((tissue * 2 + ((inside == 0) | self.dense)) * LEVELS + cover_level) * LEVELS + filling_level
         return Drawing(matter.astype(np.uint16), self.truth, self.um_per_px)
 
 

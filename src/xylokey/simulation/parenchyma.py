@@ -31,14 +31,16 @@ def _sheaths(plan: np.ndarray, parenchyma: Parenchyma, vessels: Floats, rng: Rng
     angles = np.linspace(0, 2 * np.pi, 32, endpoint=False)
     ring, along = np.stack([np.cos(angles), np.sin(angles)], axis=1), np.linspace(-1, 1, 13)
     reach = {"none": 0, "lozenge": rng.uniform(1.6, 2.1), "winged": rng.uniform(2.8, 4.2)}[parenchyma.wings]
+    room = PLAN_UM * np.sqrt(plan.size / max(len(vessels), 1))  # Crowded vessels have slighter sheaths.
     for x, y, a, b in vessels:
         thickness = (
-            parenchyma.sheath_cells * parenchyma.cell_um * rng.lognormal(0, 0.15) * min(1, 0.5 + a / 80)
+            parenchyma.sheath_cells * parenchyma.cell_um * rng.lognormal(0, 0.15) * min(1, 0.2 + a / 55)
         )
+        thickness = min(thickness, 0.1 * room)
         centre = np.array([x, y + thickness * parenchyma.unilateral])
         shapes = [centre + ring * (a + thickness, b + thickness * (0.3 if parenchyma.unilateral else 1))]
         if reach:
-            span = (a + thickness) * reach * rng.lognormal(0, 0.15)
+            span = min((a + thickness) * reach, a + 0.55 * room) * rng.lognormal(0, 0.15)
             half = b + thickness if parenchyma.wings == "lozenge" else parenchyma.cell_um * rng.uniform(1, 2)
             taper = half * (1 - np.abs(along) ** (1.4 if parenchyma.wings == "lozenge" else 4))
             spine = span * (rng.normal(0, 0.1) * along + rng.normal(0, 0.1) * along**2)
@@ -49,7 +51,7 @@ def _sheaths(plan: np.ndarray, parenchyma: Parenchyma, vessels: Floats, rng: Rng
         if parenchyma.confluent:
             dx, dy = (vessels[:, :2] - (x, y)).T
             apart = np.where((dx > a) & (np.abs(dy) < 0.7 * dx), np.hypot(dx, 2 * dy), np.inf)
-            if apart.min() < 4 * a + 330 and rng.random() < 0.8:
+            if apart.min() < min(4 * a + 330, 2 * a + room) and rng.random() < 0.8:
                 ends = np.rint(np.array([(x, y), vessels[apart.argmin(), :2]]) / PLAN_UM).astype(np.int32)
                 width = 2 * thickness + (b if parenchyma.wings != "winged" else 0)
                 cv2.polylines(plan, [ends], False, (255,), max(1, round(width / PLAN_UM)))

@@ -30,7 +30,7 @@ class Annotated:
         micrograph = example.micrograph
         self.example = example
         self.um_per_px = um_per_px or next((scale.um_per_px for scale in micrograph.scales()), None)
-        found = survey(model, micrograph.pixels, self.um_per_px)
+        found = survey(model, micrograph.pixels)
         crosswise = "parenchyma" in example.surveyed and "ray" not in example.surveyed
         self.section: Section = micrograph.section or ("cross" if crosswise else found.plane)
         self.believed = found.believed(self.um_per_px)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from xylokey.segmentation.maps import CHANNELS, KINDS
+from xylokey.segmentation.maps import CHANNELS, COARSE, FINE, KINDS
 from xylokey.training.network import Network
 from xylokey.training.samples import Batch
 
@@ -19,8 +19,11 @@ WEIGHTS = {
     "spindle": 2.0,
     "spindle_core": 0.8,
     "excluded": 0.6,
+    "ring_boundary": 0.35,
 }
-MINOR_WEIGHT = 0.25
+MINOR_WEIGHT = 0.4
+MISS_WEIGHTS = {"tylosis": 5.0, "deposit": 5.0, "ring_boundary": 6.0, "tier_line": 4.0}
+"""The cost of a missed pixel of a rare structure, against a false one. Else it pays to find none."""
 
 
 def losses(network: Network, batch: Batch, device: torch.device) -> dict[str, Tensor]:
@@ -31,7 +34,9 @@ def losses(network: Network, batch: Batch, device: torch.device) -> dict[str, Te
 
     fine, coarse, survey = network(tensor("images"), len(batch.known))
     known = tensor("known")
-    per_map = torch.cat([_map_loss(fine, tensor("fine")), _map_loss(coarse, tensor("coarse"))], 1)
+    per_map = torch.cat(
+        [_map_loss(fine, tensor("fine"), FINE), _map_loss(coarse, tensor("coarse"), COARSE)], 1
+    )
     per_channel = (per_map * known).sum(0) / len(known)
     terms = {
         name: WEIGHTS.get(name, MINOR_WEIGHT) * per_channel[index] for index, name in enumerate(CHANNELS)
@@ -48,13 +53,14 @@ def losses(network: Network, batch: Batch, device: torch.device) -> dict[str, Te
     }
 
 
-def _map_loss(logits: Tensor, shares: Tensor) -> Tensor:
+def _map_loss(logits: Tensor, shares: Tensor, channels: tuple[str, ...]) -> Tensor:
     """(images, channels). The Dice term makes a few small objects count as much as many large ones."""
     logits, shares = torch.where(shares.isnan(), -20, logits).contiguous(), shares.nan_to_num()
     chances, slack = logits.sigmoid(), shares[0, 0].numel() / 400
     overlap, total = (chances * shares).sum((2, 3)), (chances * chances + shares * shares).sum((2, 3))
-    entropy = functional.binary_cross_entropy_with_logits(logits, shares, reduction="none").mean((2, 3))
-    return 2 * entropy + 1 - (2 * overlap + slack) / (total + slack)
+    misses = logits.new_tensor([MISS_WEIGHTS.get(name, 1) for name in channels])[:, None, None]
+    entropy = functional.binary_cross_entropy_with_logits(logits, shares, reduction="none", pos_weight=misses)
+    return 2 * entropy.mean((2, 3)) + 1 - (2 * overlap + slack) / (total + slack)
 
 
 def _survey_loss(

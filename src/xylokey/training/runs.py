@@ -29,10 +29,8 @@ from xylokey.training.loop import Batches, Epoch, Schedule, fit
 from xylokey.training.network import Network
 from xylokey.training.synthetic import simulated_batches
 
-AFRESH = Schedule(epochs=62, steps_per_epoch=100, learning_rate=0.008)
+AFRESH = Schedule(epochs=136, steps_per_epoch=100, learning_rate=0.008)
 FINE_TUNING = Schedule(epochs=10, steps_per_epoch=40, learning_rate=0.002)
-TOO_RARE = ("deposit", "tylosis")
-"""In simulated wood, for the network to learn to find them."""
 SIMULATED_CHECKS: tuple[Section, ...] = ("cross",) * 4 + ("tangential",) * 2
 Check = tuple[Pixels, float | None, Section, Truth]
 
@@ -68,12 +66,10 @@ def train_segmenter(
     first = Segmenter(start) if annotations or start else None
     examples = read_training_set(annotations, labels) if annotations else []
     training, held_out, split = hold_out(examples) if examples else ([], [], "specimens")
-    unlearned = set(first.model.card.get("unlearned", ()) if first else TOO_RARE)
     card: dict[str, object] = {
         "xylokey": version("xylokey"),
         "started_from": first and first.model.sha256,
         "trained_on": "annotated images and simulated wood" if examples else "simulated wood",
-        "unlearned": sorted(unlearned.difference(*(example.surveyed for example in training))),
         "training_images": sorted(example.micrograph.sha256 for example in training),
     }
     checkpoint = _checkpoint(out, [card, um_per_px, schedule.steps_per_epoch, list(map(_drawn, examples))])

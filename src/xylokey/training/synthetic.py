@@ -9,7 +9,7 @@ import numpy as np
 
 from xylokey.imaging import Section
 from xylokey.segmentation.maps import CELLS, LAYERS, WORKING_UM_PER_PX, Kind
-from xylokey.simulation import random_wood, softwood
+from xylokey.simulation import Wood, described_wood, random_wood, softwood
 from xylokey.simulation.camera import View, photograph
 from xylokey.simulation.chance import Rng, between, pick
 from xylokey.simulation.clutter import clutter
@@ -17,6 +17,7 @@ from xylokey.simulation.cross import draw_cross
 from xylokey.simulation.light import Lighting
 from xylokey.simulation.mosaic import Drawing, Mosaic
 from xylokey.simulation.scene import draw
+from xylokey.taxa import load_reference
 from xylokey.training.samples import CROP_PX, Batch, Sample
 
 FIRST_SEED = 1_000_000
@@ -29,7 +30,7 @@ KNOWN: dict[Kind, tuple[str, ...]] = {
     "cross": (*LAYERS["cross"].values(), "vessel_core", CELLS["cross"][1]),
     "tangential": (*LAYERS["tangential"].values(), CELLS["tangential"][1]),
 }
-OUTLINED_ODDS: dict[Section, float] = {"cross": 1.7, "tangential": 1}
+OUTLINED_ODDS: dict[Section, float] = {"cross": 2.2, "tangential": 1}
 SOFTWOOD_ODDS: dict[Section, float] = {"cross": 5, "tangential": 1}
 SURVEY_ODDS: dict[Kind, float] = {
     "cross": 4,
@@ -126,12 +127,22 @@ class Simulated:
             return cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
         return image
 
+    def _hardwood(self, seed: int) -> Wood:
+        """Descriptions give the combinations that occur in timber, and chance gives all the others."""
+        descriptions = load_reference().descriptions
+        chosen = descriptions[int(self.rng.integers(len(descriptions)))]
+        if self.rng.random() < 0.55 or 59 in chosen.present:
+            return random_wood(seed)
+        return described_wood(chosen.present, chosen.variable, seed=seed)
+
     def _drawing(self, kind: Kind, close: bool) -> Drawing:
         rng, shelf = self.rng, self.shelves.setdefault((kind, close), deque(maxlen=SHELF))
         if rng.random() < max(1 / USES, 1 - len(shelf) / (16 if kind in KNOWN and not close else 5)):
             seed = FIRST_SEED + int(rng.integers(2**40))
             section = pick(rng, SOFTWOOD_ODDS) if kind == "softwood" else cast(Section, kind)
-            wood = softwood(seed, resinous=rng.random() < 0.25) if kind == "softwood" else random_wood(seed)
+            wood = (
+                softwood(seed, resinous=rng.random() < 0.25) if kind == "softwood" else self._hardwood(seed)
+            )
             mosaic = Mosaic((1300, 1300), 1.4) if section != "tangential" else Mosaic((950, 1200), 1.15)
             mosaic = Mosaic((420, 420), 0.6) if close else mosaic
             barked = kind == "cross" and not close and rng.random() < 0.07

@@ -13,7 +13,7 @@ from xylokey.anatomy.statistics import Figure, percentage
 RARE_PERCENT, DIFFUSE_PERCENT, AGGREGATES_PERCENT = 0.6, 0.35, 0.7
 """Shares of the tissue. One percent is about 30 cells in a mm²."""
 SCANTY_PERCENT, VASICENTRIC_PERCENT, ALIFORM_PERCENT = 30.0, 25.0, 25.0
-WING_KIND_PERCENT, CONFLUENT_PERCENT, UNILATERAL_PERCENT = 18.0, 20.0, 25.0
+WING_KIND_PERCENT, CONFLUENT_PERCENT, UNILATERAL_PERCENT = 18.0, 38.0, 25.0
 """Shares of the vessels. A wood shows several patterns at once, so none needs a majority."""
 FEWEST_SHEATHS = 3
 BANDS_PER_MM = 0.6
