@@ -130,4 +130,4 @@ def _rates(code: int) -> tuple[float, float]:
 def _class_slips(codes: tuple[int, ...]) -> Floats:
     """For each class, as a column: the weight of a neighbour that gives it its measured rate of misses."""
     sensitivities = np.array([[_rates(code)[0]] for code in codes])
-    return np.minimum((1 - sensitivities) / sensitivities / 2, 1.0)
+    return np.asarray(np.minimum((1 - sensitivities) / sensitivities / 2, 1.0))
