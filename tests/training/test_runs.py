@@ -77,7 +77,7 @@ def test_crops_teach_only_what_was_drawn(annotations):
     example = read_training_set(annotations)[0]
     drawn = (
         *(o for o in example.outlines if o.layer == "vessel"),
-        Outline("excluded", shapely.box(0, 0, 40, 256)),
+        Outline("excluded", shapely.box(0, 0, 140, 256)),
     )
     annotated = Annotated(replace(example, outlines=drawn), Segmenter().model, None)
     for seed in range(6):
