@@ -10,6 +10,7 @@ from xylokey.cli.console import progress_bar
 from xylokey.cli.options import (
     OUTLINES,
     RECORD,
+    Labels,
     ModelOption,
     Out,
     Overwrite,
@@ -37,12 +38,6 @@ Outlines = Annotated[
         metavar="PATH",
         help="Your own outlines (COCO, LabelMe, YOLO, GeoJSON or VOC), in place of the segmenter's.",
         rich_help_panel=OUTLINES,
-    ),
-]
-Labels = Annotated[
-    list[str] | None,
-    Option(
-        metavar="NAME=LAYER", help="What one of their labels means, as in V=vessel.", rich_help_panel=OUTLINES
     ),
 ]
 Identifier = Annotated[str | None, Option(metavar="TEXT", rich_help_panel=RECORD)]

@@ -49,6 +49,12 @@ SegmenterOption = Annotated[
         rich_help_panel=OUTLINES,
     ),
 ]
+Labels = Annotated[
+    list[str] | None,
+    Option(
+        metavar="LABEL=MEANING", help="What a label of yours means, as in V=vessel.", rich_help_panel=OUTLINES
+    ),
+]
 ReferenceOption = Annotated[
     Path | None,
     Option(

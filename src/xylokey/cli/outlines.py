@@ -8,16 +8,13 @@ from typer import Argument, Option
 
 import xylokey
 from xylokey.cli.console import progress_bar, say
-from xylokey.cli.options import Out, UmPerPx
+from xylokey.cli.options import Labels, Out, UmPerPx
 
 Source = Annotated[
     Path,
     Argument(
         metavar="PATH", help="A result folder, or images with LabelMe, COCO, YOLO, GeoJSON or VOC outlines."
     ),
-]
-Labels = Annotated[
-    list[str] | None, Option(metavar="LABEL=MEANING", help="What a label of yours means, as in V=vessel.")
 ]
 Originals = Annotated[list[Path] | None, Option(metavar="DIR", help="Where a result's images have moved to.")]
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from xylokey.cli import outlines
-from xylokey.cli.options import UmPerPx
+from xylokey.cli.options import Labels, UmPerPx
 from xylokey.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,9 +28,7 @@ def train(
     ] = None,
     start: Annotated[Path | None, Option("--from", metavar="PATH", help="The weights to start from.")] = None,
     um_per_px: UmPerPx = None,
-    label: Annotated[
-        list[str] | None, Option(metavar="LABEL=MEANING", help="What a label of yours means.")
-    ] = None,
+    label: Labels = None,
     epochs: Annotated[int | None, Option(min=1, metavar="N")] = None,
     steps_per_epoch: Annotated[int | None, Option(min=1, metavar="N")] = None,
     yolo: Annotated[bool, Option("--yolo", help="Train YOLOv8-seg, of the extra `yolo`, instead.")] = False,

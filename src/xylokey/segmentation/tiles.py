@@ -33,9 +33,8 @@ class Tile:
 
 def tiles(width: int, height: int, side: int) -> Iterator[Tile]:
     def spans(length: int) -> list[tuple[int, int]]:
-        starts = range(
-            0, max(length - 2 * HALO_PX, 1), side
-        )  # A last tile may be wider by what a halo would cost.
+        # A last tile may be wider by what a halo would cost.
+        starts = range(0, max(length - 2 * HALO_PX, 1), side)
         return list(zip(starts, [*starts[1:], length], strict=True))
 
     for top, bottom in spans(height):
