@@ -72,8 +72,8 @@ def test_a_turned_or_mirrored_image_gives_the_same_outlines_and_cells(cross):
     ):
         found = find(image, um_per_px=2.5)
         turned_back = affinity.affine_transform(covered(found, "vessel"), back)
-        assert len(found.layer("vessel")) == pytest.approx(len(plain.layer("vessel")), abs=1)
-        assert (turned_back ^ covered(plain, "vessel")).area < 0.02 * turned_back.area
+        assert len(found.layer("vessel")) == len(plain.layer("vessel"))
+        assert (turned_back ^ covered(plain, "vessel")).area < 0.005 * turned_back.area
         centre = affinity.affine_transform(shapely.multipoints(found.parenchyma_cells.centres).centroid, back)
         assert centre.coords[0] == pytest.approx(plain.parenchyma_cells.centres.mean(axis=0), abs=3)
 
