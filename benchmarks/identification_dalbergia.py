@@ -77,7 +77,7 @@ def main() -> None:
         within = np.sqrt(sum(((g - g.mean()) ** 2).sum() for g in logs) / sum(len(g) - 1 for g in logs))
         print(f"  {TRAITS[trait].label}: {within:.0%}, {np.std([g.mean() for g in logs], ddof=1):.0%}")
 
-    designs = {"all others": splits.by_specimen(every, 5)}
+    designs = {"four fifths": splits.by_specimen(every, 5)}
     for count in (1, 2):
         kepts = [tuple(s for group in groups for s in group[first : first + count]) for first in range(4)]
         designs[str(count)] = [(kept, [s for s in every if s not in kept]) for kept in kepts]
